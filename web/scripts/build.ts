@@ -1,0 +1,100 @@
+// Builds the site into server/site/files, from web/src and the wasm in web/build.
+//
+// Every src/*/*.html is a page. What it links to is bundled into assets/ under hashed names, and
+// each file gets a brotli and a gzip twin, which --fast leaves out.
+import { createHash } from "node:crypto";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { promisify } from "node:util";
+import zlib from "node:zlib";
+import { type BuildOptions, build, type Metafile } from "esbuild";
+
+const site = "../server/site/files";
+const assets = path.join(site, "assets");
+const fast = process.argv.includes("--fast");
+const common = { bundle: true, format: "esm", target: "es2023", charset: "utf8", minify: !fast } satisfies BuildOptions;
+const localLink = /<(?:script|link)\b[^>]*?\b(?:src|href)="(\.[^"]+)"[^>]*>/g;
+
+const filesIn = async (folder: string): Promise<string[]> =>
+  (await readdir(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((entry) => path.join(entry.parentPath, entry.name));
+
+const hash = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex").slice(0, 10);
+
+/** Copies a file into assets/ and returns its hashed name there. */
+async function addAsset(file: string): Promise<string> {
+  const bytes = await readFile(file);
+  const { name, ext } = path.parse(file);
+  const hashed = `${name}-${hash(bytes)}${ext}`;
+  await writeFile(path.join(assets, hashed), bytes);
+  return hashed;
+}
+
+/** Builds the engine's files, and returns the constants by which code in a folder of the site finds them. */
+async function buildEngine(): Promise<(assetsPath: string) => Record<string, string>> {
+  const wasm = await addAsset("build/engine.wasm");
+  const wasmSize = (await readFile("build/engine.wasm")).length;
+  await build({ ...common, entryPoints: ["src/engine/worker.ts"], outfile: "build/worker.js" });
+  const worker = await addAsset("build/worker.js");
+  return (assetsPath) => ({
+    WASM_PATH: JSON.stringify(assetsPath + wasm),
+    WASM_SIZE: String(wasmSize),
+    WORKER_PATH: JSON.stringify(assetsPath + worker),
+  });
+}
+
+/** Points a page's tag at the bundle of its source, and adds what that bundle needs from the start. */
+function bundledTag(tag: string, link: string, source: string, { outputs }: Metafile): string {
+  const [file, output] = Object.entries(outputs).find(([, { entryPoint }]) => entryPoint === source) ?? [];
+  if (!file || !output) throw new Error(`${source} was not bundled`);
+  const address = (name: string) => path.relative(site, name);
+  const preloads = output.imports
+    .filter(({ kind }) => kind === "import-statement")
+    .map((chunk) => `<link rel="modulepreload" href="${address(chunk.path)}">`);
+  const styles = output.cssBundle ? [`<link rel="stylesheet" href="${address(output.cssBundle)}">`] : [];
+  return [...styles, ...preloads, tag.replace(link, address(file))].join("");
+}
+
+async function buildPages(define: Record<string, string>): Promise<void> {
+  const files = (await filesIn("src")).filter((file) => file.endsWith(".html"));
+  const pages = await Promise.all(files.map(async (file) => ({ file, html: await readFile(file, "utf8") })));
+  const sourceOf = (page: string, link: string) => path.join(path.dirname(page), link);
+  const sources = pages.flatMap(({ file, html }) => [...html.matchAll(localLink)].map((tag) => sourceOf(file, tag[1])));
+  const { metafile } = await build({
+    ...common,
+    define,
+    entryPoints: [...new Set(sources)],
+    outdir: assets,
+    entryNames: "[name]-[hash]",
+    splitting: true,
+    metafile: true,
+    loader: { ".md": "text", ".svg": "copy" },
+  });
+  for (const { file, html } of pages) {
+    const built = html.replace(localLink, (tag, link) => bundledTag(tag, link, sourceOf(file, link), metafile));
+    await writeFile(path.join(site, path.basename(file)), built);
+  }
+}
+
+/** Writes a file's compressed twins. Brotli takes a while over the wasm, so its results are kept between builds. */
+async function compress(file: string): Promise<void> {
+  const bytes = await readFile(file);
+  const kept = `build/brotli/${hash(bytes)}`;
+  const params = { [zlib.constants.BROTLI_PARAM_LGWIN]: zlib.constants.BROTLI_MAX_WINDOW_BITS };
+  const brotli = await readFile(kept).catch(() => promisify(zlib.brotliCompress)(bytes, { params }));
+  await writeFile(kept, brotli);
+  await writeFile(`${file}.br`, brotli);
+  await writeFile(`${file}.gz`, await promisify(zlib.gzip)(bytes, { level: zlib.constants.Z_BEST_COMPRESSION }));
+}
+
+for (const name of await readdir(site)) {
+  if (name !== ".keep") await rm(path.join(site, name), { recursive: true });
+}
+await mkdir(assets);
+const engineAt = await buildEngine();
+await buildPages(engineAt("./"));
+if (!fast) {
+  await mkdir("build/brotli", { recursive: true });
+  await Promise.all((await filesIn(site)).filter((file) => !file.endsWith(".keep")).map(compress));
+}
