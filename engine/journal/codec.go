@@ -1,0 +1,104 @@
+package journal
+
+import (
+	"math"
+
+	"redlane/engine/wire"
+)
+
+// A codec writes the fields that it is shown, or reads into them if it has no writer.
+type codec struct {
+	w *wire.Writer
+	r *wire.Reader
+}
+
+func (c codec) byte(field *uint8) {
+	if c.w != nil {
+		c.w.Byte(*field)
+	} else {
+		*field = c.r.Byte()
+	}
+}
+
+func (c codec) flag(fields ...*bool) {
+	for _, field := range fields {
+		if c.w != nil {
+			c.w.Bool(*field)
+		} else {
+			*field = c.r.Bool()
+		}
+	}
+}
+
+func (c codec) uint(fields ...*uint64) {
+	for _, field := range fields {
+		if c.w != nil {
+			c.w.Uint(*field)
+		} else {
+			*field = c.r.Uint()
+		}
+	}
+}
+
+func (c codec) int(fields ...*int64) {
+	for _, field := range fields {
+		if c.w != nil {
+			c.w.Int(*field)
+		} else {
+			*field = c.r.Int()
+		}
+	}
+}
+
+func (c codec) text(fields ...*string) {
+	for _, field := range fields {
+		if c.w != nil {
+			c.w.Text(*field)
+		} else {
+			*field = c.r.Text()
+		}
+	}
+}
+
+func (c codec) blob(field *[]byte) {
+	if c.w != nil {
+		c.w.Blob(*field)
+	} else {
+		*field = c.r.Blob()
+	}
+}
+
+func (c codec) member(field *MemberID) {
+	if c.w != nil {
+		c.w.Uint(uint64(*field))
+	} else if id := c.r.Uint(); id <= math.MaxUint16 {
+		*field = MemberID(id)
+	} else {
+		c.r.Fail()
+	}
+}
+
+func (c codec) entry(field *Entry) {
+	if c.w != nil {
+		field.Encode(c.w)
+	} else {
+		*field = DecodeEntry(c.r)
+	}
+}
+
+func (c codec) skipRest() {
+	if c.w == nil && c.r.Err() == nil {
+		*c.r = wire.Reader{}
+	}
+}
+
+func list[T any](c codec, items *[]T, fields func(*T)) {
+	if c.w != nil {
+		c.w.Len(len(*items))
+	} else {
+		*items = make([]T, c.r.Len())
+	}
+	for i := range *items {
+		fields(&(*items)[i])
+	}
+}

@@ -1,0 +1,189 @@
+package journal
+
+// This file holds the messages of a room. A WebSocket frame is any number of messages, one after
+// the other; an empty frame only shows that the relay is alive. docs/rooms.md tells how they are
+// used. Batch and Snapshot are also the relay's stored form, so their layout must not change.
+
+// Protocol is the version of these messages.
+const Protocol = 1
+
+// The limits that both ends of a socket know.
+const (
+	// MaxData bounds the Data of one entry, and a room's scenario.
+	MaxData = 1 << 20
+	// MaxFrame bounds a frame sent to the relay.
+	MaxFrame = MaxData + 4096
+	// SnapshotPart is how much of a checkpoint one Snapshot carries.
+	SnapshotPart = 256 << 10
+	// MaxConns bounds the connections that one member has open.
+	MaxConns = 256
+	// MemberRate and MemberBurst bound what one member sends, in bytes a second and at once.
+	// Each entry counts for EntryCost more than its size.
+	MemberRate  = 256 << 10
+	MemberBurst = 4 << 20
+	EntryCost   = 64
+)
+
+// MemberID names a tab or bridge within a room, from 1 up. The relay itself is 0.
+type MemberID uint16
+
+// Conn returns the ID of one of the member's connections. Each member has a range of its own.
+func (m MemberID) Conn(local uint16) ConnID { return ConnID(m)<<16 | ConnID(local) }
+
+// Member returns whose connection this is in a room.
+func (c ConnID) Member() MemberID { return MemberID(c >> 16) }
+
+// Rank says what a member may do.
+type Rank uint8
+
+const (
+	// Watcher came by the watch-only link, and sends no entries.
+	Watcher Rank = iota
+	// Participant runs commands.
+	Participant
+	// Owner knows the room's secret.
+	Owner
+)
+
+// Hello is a member's first message on every socket.
+type Hello struct {
+	Protocol uint64
+	Engine   string // the member's EngineVersion
+	Token    string // random, for the life of the tab: it resumes the same member
+	Pass     string // random, kept by the browser: it gets a reloaded tab into a closed room
+	Secret   string // the owner's, or empty
+	Name     string
+	Epoch    uint64 // the journal that the member holds, or 0 for none
+	Next     uint64 // the index of the first entry that it lacks
+	Latest   bool   // begin at the latest checkpoint, even if that loses the history
+}
+
+// Submit asks for entries to be added. They are numbered from Seq; the relay takes each number
+// once and in order, so a member may send them again.
+type Submit struct {
+	Seq     uint64
+	Entries []Entry
+}
+
+// Wake asks for a Tick once the room's clock reaches At. A Tick cancels all requests.
+type Wake struct {
+	At   int64
+	Next uint64 // how far the member had come, so that a request that crossed a Tick is dropped
+	Slow bool   // the Tick will run a script's slice, which takes a phone a while
+}
+
+// Action is what a Control asks for.
+type Action uint8
+
+// Anyone may take the first three actions.
+const (
+	SetName Action = iota // Text
+	Arm                   // Text says what the member will fire at the start signal; empty disarms
+	Report                // Text says what it got
+
+	// Skip takes out the entry at index Number, which kills the engine. It is for the owner, and
+	// for the entry's sender while no owner is there.
+	Skip
+
+	// The clock is the owner's, unless the controls are shared.
+	PauseClock // Number is 1 to pause and 0 to resume
+	JumpClock  // Number is in milliseconds
+
+	// The rest is the owner's alone.
+	Freeze        // Number is 1 or 0
+	Lock          // Number is 1 or 0
+	ShareControls // Number is 1 or 0
+	Remove        // Number is a MemberID
+	Reset         // begins an empty journal
+	SetScenario   // Text
+	StartSignal   // Number is the countdown in milliseconds
+)
+
+// Control asks for something that is no entry.
+type Control struct {
+	Action Action
+	Number int64
+	Text   string
+}
+
+// Welcome answers Hello, and comes again whenever a new journal begins. A Snapshot follows unless
+// the member can go on from where it was, and then the Batches up to Head.
+type Welcome struct {
+	Member  MemberID
+	Resumed bool // the member was still in the room, and so are its connections
+	Rank    Rank
+	Seq     uint64 // the member's last entry that the relay took
+	Epoch   uint64
+	Head    uint64
+	WatchID string // for the owner
+}
+
+// Snapshot is a part of a checkpoint of the state before entry Index. With no data at all it is
+// an empty server from the relay, and "not now" from an owner.
+type Snapshot struct {
+	Index  uint64
+	Digest string
+	Last   bool
+	Data   []byte
+}
+
+// A Record is an entry as the relay stores and broadcasts it.
+type Record struct {
+	Entry
+	From MemberID
+	Seq  uint64
+}
+
+// Batch holds the stored entries from index First on.
+type Batch struct {
+	First   uint64
+	Records []Record
+}
+
+// Audit asks every member to note its digest, and Uploader to send a checkpoint.
+type Audit struct{ Uploader MemberID }
+
+// Reference gives the owner's digest of the state before entry Index.
+type Reference struct {
+	Index  uint64
+	Digest string
+}
+
+// Settings is what the owner has decided.
+type Settings struct {
+	Frozen      bool
+	Locked      bool
+	Shared      bool
+	Paused      bool
+	Now         int64  // the room's clock
+	Round       uint64 // how many start signals have fired
+	Countdown   int64  // milliseconds until the next one, or 0
+	Unconfirmed uint64 // entries that another engine version wrote after the last checkpoint
+}
+
+// Scenario is the Markdown that the owner has loaded for everyone.
+type Scenario struct{ Text string }
+
+// Presence is one line of a Roster.
+type Presence struct {
+	ID     MemberID `json:"id"`
+	Name   string   `json:"name"`
+	Rank   Rank     `json:"rank"`
+	Away   bool     `json:"away"` // has lost its socket, and may yet resume
+	Armed  string   `json:"armed"`
+	Result string   `json:"result"`
+	Place  uint64   `json:"place"` // in the order of this round's results, from 1; 0 for none
+}
+
+// Roster lists who is there.
+type Roster struct{ Members []Presence }
+
+// Refused says that the relay dropped the member's entries from Seq on, and expects that number
+// next. With Seq 0 it refuses a Control.
+type Refused struct {
+	Seq    uint64
+	Reason Reason
+}
+
+// Goodbye precedes the relay's closing of a socket.
+type Goodbye struct{ Reason Reason }
