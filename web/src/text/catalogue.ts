@@ -1,0 +1,25 @@
+// The interface's text. Each area has a file in this folder, with English and
+// Simplified Chinese side by side:
+//
+//   export const roomText = catalogue({
+//     join: ["Join", "加入"],
+//     people: [(n: number) => `${n} here`, (n: number) => `${n} 人在线`],
+//   });
+//
+// A component reads it with `const t = useText(roomText)`. An area's text is
+// bundled with the code that imports it, so it loads on demand too.
+
+export type Language = "en" | "zh";
+
+export type Catalogue<Text> = Record<Language, Text>;
+
+export function catalogue<Text>(entries: { [Key in keyof Text]: [en: Text[Key], zh: Text[Key]] }): Catalogue<Text> {
+  const pairs = Object.entries<[unknown, unknown]>(entries);
+  const column = (index: 0 | 1): Text => Object.fromEntries(pairs.map(([key, pair]) => [key, pair[index]])) as Text;
+  return { en: column(0), zh: column(1) };
+}
+
+/** An English count: "1 key", "2,000 keys". */
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

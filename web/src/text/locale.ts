@@ -1,0 +1,57 @@
+import { signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Catalogue, Language } from "./catalogue";
+
+/** A message made in Go: an English format with {0}, {1}… and what goes there. */
+export interface Phrase {
+  format: string;
+  args: string[];
+}
+
+/** The language of one playground. Whatever reads text through it follows a switch. */
+export class Locale {
+  readonly language = signal<Language>("en");
+  readonly #chinese = signal<Record<string, string>>({});
+
+  constructor(language: Language = browserLanguage()) {
+    this.switchTo(language);
+  }
+
+  switchTo(language: Language): void {
+    this.language.value = language;
+    if (language !== "zh") return;
+    void import("./phrases").then(({ phrases }) => {
+      this.#chinese.value = phrases;
+    });
+  }
+
+  text<Text>(catalogue: Catalogue<Text>): Text {
+    return catalogue[this.language.value];
+  }
+
+  phrase({ format, args }: Phrase): string {
+    const local = (this.language.value === "zh" && this.#chinese.value[format]) || format;
+    return local.replace(/\{(\d+)\}/g, (placeholder, index) => args[index] ?? placeholder);
+  }
+
+  /** The message of anything thrown, translated if it carries a phrase. */
+  error(error: unknown): string {
+    const { phrase, message } = error as { phrase?: Phrase; message?: string };
+    return phrase ? this.phrase(phrase) : (message ?? String(error));
+  }
+}
+
+function browserLanguage(): Language {
+  return navigator.languages.find((tag) => /^(en|zh)\b/.test(tag))?.startsWith("zh") ? "zh" : "en";
+}
+
+export const LocaleContext = createContext<Locale | null>(null);
+
+export function useLocale(): Locale {
+  return useContext(LocaleContext) as Locale;
+}
+
+export function useText<Text>(catalogue: Catalogue<Text>): Text {
+  return useLocale().text(catalogue);
+}

@@ -1,0 +1,1 @@
+export const race: Record<string, string> = {};

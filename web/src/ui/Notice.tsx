@@ -1,0 +1,29 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useText } from "../text/locale";
+import { uiText } from "../text/ui";
+import { Button } from "./Button";
+import { Icon, type IconName } from "./Icon";
+
+export type Tone = "info" | "success" | "warning" | "danger";
+
+const icons: Record<Tone, IconName> = { info: "info", success: "check", warning: "warning", danger: "warning" };
+
+interface NoticeProps {
+  tone?: Tone;
+  actions?: ComponentChildren;
+  onDismiss?: () => void;
+  children: ComponentChildren;
+}
+
+/** A message in place. For one across the top of the page, use Playground.notify. */
+export function Notice({ tone = "info", actions, onDismiss, children }: NoticeProps): VNode {
+  const t = useText(uiText);
+  return (
+    <div class={`notice tone-${tone}`} role={tone === "danger" ? "alert" : "status"}>
+      <Icon name={icons[tone]} />
+      <div class="notice-text">{children}</div>
+      {actions}
+      {onDismiss && <Button kind="quiet" small icon="close" label={t.dismiss} onClick={onDismiss} />}
+    </div>
+  );
+}
