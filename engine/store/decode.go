@@ -7,6 +7,12 @@ func Decode(r *wire.Reader) Value {
 	switch Type(r.Byte()) {
 	case StringType:
 		return decodeString(r)
+	case ListType:
+		return decodeList(r)
+	case HashType:
+		return decodeHash(r)
+	case SetType:
+		return decodeSet(r)
 	default:
 		r.Fail()
 		return &String{}
