@@ -1,0 +1,185 @@
+// Package scenario reads, plays and writes scenarios: Markdown files whose fenced blocks run.
+// The format is described in docs/scenarios.md.
+//
+// Parse turns a file into blocks and steps. Play sends the steps to a Target, which is our
+// engine or a real server, and compares what comes back. Update writes those replies into the
+// file, Share writes a journal as a file, and Link packs a file into an address.
+package scenario
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"redlane/engine/phrase"
+)
+
+// A File is a parsed scenario.
+type File struct {
+	// Blocks cover the file in order, leaving out only blank lines between them.
+	Blocks []Block
+	// Scripts holds the source of each `lua script` block by its name.
+	Scripts map[string]string
+	// Steps are those of all transcripts, in order.
+	Steps []Step
+
+	lines []string // as they were read, each with its line ending
+}
+
+// BlockKind says what a block holds.
+type BlockKind string
+
+// The kinds of block. This package interprets transcripts and scripts, and package race the rest.
+const (
+	Prose      BlockKind = "prose"
+	Shown      BlockKind = "shown" // fenced, with an info string that the format does not know
+	Transcript BlockKind = "redis"
+	Script     BlockKind = "lua script"
+	Client     BlockKind = "lua client"
+	Always     BlockKind = "lua always"
+	Finally    BlockKind = "lua finally"
+	Faults     BlockKind = "faults"
+	Schedule   BlockKind = "schedule"
+	Load       BlockKind = "load"
+)
+
+// A Block is a run of prose or a fenced block.
+type Block struct {
+	Kind BlockKind
+	// Words is the info string. The first two words are in lower case.
+	Words []string
+	// Line and End are the first and last line, counted from 1, fences included.
+	Line, End int
+	// Body is the text between the fences, each line ending in a line feed. In a block that
+	// runs, the fence's indentation and what pasting does to white space are undone.
+	Body string
+	// Steps are a transcript's part of File.Steps.
+	Steps []Step
+
+	margin string // what stands to the left of the fence
+}
+
+// An Error is a fault in a scenario's text.
+type Error struct {
+	Line  int
+	Cause *phrase.Phrase
+
+	// Unfinished is set if a further line could mend it, by closing a quote.
+	Unfinished bool
+}
+
+func (e *Error) Error() string { return "line " + strconv.Itoa(e.Line) + ": " + e.Cause.Error() }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Cause }
+
+func errorAt(line int, cause *phrase.Phrase) error { return &Error{Line: line, Cause: cause} }
+
+// Parse reads a scenario. It fails with an *Error.
+func Parse(source string) (*File, error) {
+	f := &File{Scripts: map[string]string{}, lines: splitLines(source)}
+	if err := checkEncoding(f.lines); err != nil {
+		return nil, err
+	}
+	var err error
+	if f.Blocks, err = readBlocks(f.lines); err != nil {
+		return nil, err
+	}
+	if err := f.readScripts(); err != nil {
+		return nil, err
+	}
+	if err := f.readTranscripts(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Has says whether the file holds a block of that kind.
+func (f *File) Has(kind BlockKind) bool {
+	return slices.ContainsFunc(f.Blocks, func(b Block) bool { return b.Kind == kind })
+}
+
+// Title returns the text of the first heading, if there is one.
+func (f *File) Title() string {
+	for _, b := range f.Blocks {
+		if b.Kind != Prose {
+			continue
+		}
+		for line := range strings.Lines(b.Body) {
+			if title, ok := strings.CutPrefix(strings.TrimLeft(line, "#"), " "); ok && line[0] == '#' {
+				return strings.TrimSpace(title)
+			}
+		}
+	}
+	return ""
+}
+
+// Script finds a named script. Like the rest of an info string, a name may be in any letter case.
+func (f *File) Script(name string) (source string, ok bool) {
+	if source, ok = f.Scripts[name]; ok {
+		return source, true
+	}
+	for _, b := range f.Blocks {
+		if b.Kind == Script && strings.EqualFold(b.Words[2], name) {
+			return f.Scripts[b.Words[2]], true
+		}
+	}
+	return "", false
+}
+
+// noNewline, after a script's name, leaves the last line feed out of its source and so of its SHA-1.
+const noNewline = "no-newline"
+
+func (f *File) readScripts() error {
+	for _, b := range f.Blocks {
+		if b.Kind != Script {
+			continue
+		}
+		source := b.Body
+		if len(b.Words) == 4 && strings.EqualFold(b.Words[3], noNewline) {
+			source = strings.TrimSuffix(source, "\n")
+		} else if len(b.Words) != 3 {
+			return errorAt(b.Line, phrase.New("a script needs a name of one word, as in: lua script limit.lua"))
+		}
+		if _, taken := f.Scripts[b.Words[2]]; taken {
+			return errorAt(b.Line, phrase.New("there is already a script named {0}", b.Words[2]))
+		}
+		f.Scripts[b.Words[2]] = source
+	}
+	return nil
+}
+
+func (f *File) readTranscripts() error {
+	r := transcriptReader{scripts: f.Script}
+	ends := make([]int, len(f.Blocks))
+	for i, b := range f.Blocks {
+		if b.Kind == Transcript {
+			if err := r.read(b.Body, b.Line+1); err != nil {
+				return err
+			}
+		}
+		ends[i] = len(r.steps)
+	}
+	f.Steps = r.steps
+	start := 0
+	for i, end := range ends {
+		f.Blocks[i].Steps = f.Steps[start:end:end]
+		start = end
+	}
+	return r.finish()
+}
+
+func checkEncoding(lines []string) error {
+	for i, line := range lines {
+		switch {
+		case i == 0 && (strings.HasPrefix(line, "\xff\xfe") || strings.HasPrefix(line, "\xfe\xff")):
+			return errorAt(1, phrase.New("the file is UTF-16, not UTF-8; save it as UTF-8"))
+		case strings.Contains(line, "\x00"):
+			return errorAt(i+1, phrase.New("this line holds a NUL byte, so the file is not UTF-8 text; save it as UTF-8"))
+		case !utf8.ValidString(line):
+			return errorAt(i+1, phrase.New("this line is not valid UTF-8; save the file as UTF-8"))
+		}
+	}
+	return nil
+}
