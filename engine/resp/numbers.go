@@ -33,6 +33,9 @@ func ParseInt[T string | []byte](text T) (n int64, ok bool) {
 // ParseDouble reads a float as Redis reads an argument: C's syntax, with "inf"
 // allowed, and NaN, overflow and underflow to zero refused.
 func ParseDouble(text string) (f float64, ok bool) {
+	if n, isInt := ParseInt(text); isInt { // most scores, and much quicker
+		return float64(n), true
+	}
 	mantissa, _, hasExponent := strings.Cut(strings.ToLower(text), "p")
 	if !strings.Contains(mantissa, "0x") {
 		mantissa, _, _ = strings.Cut(mantissa, "e")
@@ -44,8 +47,8 @@ func ParseDouble(text string) (f float64, ok bool) {
 	return f, err == nil && !math.IsNaN(f) && !underflowed && !strings.Contains(text, "_")
 }
 
-// AppendDouble appends f as Redis prints a score: the shortest digits that read
-// back the same, with an exponent only where zeros would pile up.
+// AppendDouble appends f as Redis prints a score: digits that read back the
+// same, with an exponent only where zeros would pile up.
 func AppendDouble(dst []byte, f float64) []byte {
 	switch {
 	case math.IsNaN(f):
@@ -57,13 +60,25 @@ func AppendDouble(dst []byte, f float64) []byte {
 	case f == math.Trunc(f) && math.Abs(f) <= 1<<62:
 		return strconv.AppendInt(dst, int64(f), 10)
 	}
-	mantissa, exponentText, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")
-	exponent, _ := strconv.Atoi(exponentText)
-	digits := max(len(strings.TrimPrefix(mantissa, "-"))-1, 1)
-	zeros := exponent - digits + 1 // negative for decimal places
-	if zeros >= 0 && zeros < 8 || zeros < 0 && (zeros > -7 || max(exponent, -exponent) < 4) {
-		return strconv.AppendFloat(dst, f, 'f', -1, 64)
+	if f < 0 {
+		dst = append(dst, '-')
 	}
-	dst = append(append(dst, mantissa...), pick(exponent < 0, "e", "e+")...)
-	return strconv.AppendInt(dst, int64(exponent), 10)
+	var scratch [20]byte
+	number, power := grisu(math.Abs(f))
+	digits := strconv.AppendUint(scratch[:0], number, 10)
+	point := len(digits) + power // how many digits stand before the decimal point
+	switch {
+	case power >= 0 && power < 8:
+		return append(append(dst, digits...), "0000000"[:power]...)
+	case power >= 0 || power <= -7 && (point > 4 || point < -2):
+		dst = append(dst, digits[0])
+		if len(digits) > 1 {
+			dst = append(append(dst, '.'), digits[1:]...)
+		}
+		return strconv.AppendInt(append(dst, pick(point > 0, "e+", "e")...), int64(point-1), 10)
+	case point <= 0:
+		return append(append(dst, "0.00000"[:2-point]...), digits...)
+	default:
+		return append(append(append(dst, digits[:point]...), '.'), digits[point:]...)
+	}
 }
