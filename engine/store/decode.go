@@ -13,6 +13,10 @@ func Decode(r *wire.Reader) Value {
 		return decodeHash(r)
 	case SetType:
 		return decodeSet(r)
+	case SortedSetType:
+		return decodeSortedSet(r)
+	case StreamType:
+		return decodeStream(r)
 	default:
 		r.Fail()
 		return &String{}

@@ -9,6 +9,10 @@ type Limits struct {
 	SetEntries, SetValue   int64 // set-max-listpack-entries and -value
 	ListSize               int64 // list-max-listpack-size: a count, or -1 to -5 for 4 to 64 KB
 	SparseBytes            int64 // hll-sparse-max-bytes
+
+	SortedSetEntries, SortedSetValue   int64 // zset-max-listpack-entries and -value
+	StreamNodeEntries, StreamNodeBytes int64 // stream-node-max-entries and -bytes
+	IdempotencySeconds, IdempotencyIDs int64 // stream-idmp-duration and -maxsize
 }
 
 // DefaultLimits returns Redis's defaults.
@@ -18,10 +22,14 @@ func DefaultLimits() Limits {
 		IntsetEntries: 512, SetEntries: 128, SetValue: 64,
 		ListSize:    -2,
 		SparseBytes: 3000,
+
+		SortedSetEntries: 128, SortedSetValue: 64,
+		StreamNodeEntries: 100, StreamNodeBytes: 4096,
+		IdempotencySeconds: 100, IdempotencyIDs: 100,
 	}
 }
 
-// An Encoding is a layout that Redis gives a list, hash or set. The numbers are stored: only append.
+// An Encoding is a layout that Redis gives a list, hash, set or sorted set. The numbers are stored: only append.
 type Encoding uint8
 
 // The encodings, which OBJECT ENCODING names.
@@ -31,11 +39,12 @@ const (
 	Intset                     // a set of integers, ascending
 	Hashtable                  // in no promised order
 	Quicklist                  // a long list
+	Skiplist                   // a large sorted set
 )
 
 // String returns the name that OBJECT ENCODING gives.
 func (e Encoding) String() string {
-	return [...]string{"listpack", "listpackex", "intset", "hashtable", "quicklist"}[e]
+	return [...]string{"listpack", "listpackex", "intset", "hashtable", "quicklist", "skiplist"}[e]
 }
 
 // compactEntries caps a configured limit at the size up to which a Dict keeps its order.

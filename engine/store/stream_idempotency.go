@@ -1,0 +1,101 @@
+package store
+
+import "strings"
+
+const (
+	producerOverhead = 160
+	messageOverhead  = 96
+)
+
+// Idempotency remembers which entries a stream's producers have lately added, by IDs of their
+// own, so that a message which is sent twice is added once. It forgets as it is written to,
+// not on a timer, and until then overlooks what is too old.
+type Idempotency struct {
+	// A message is remembered for Seconds, and while it is among its producer's last MaxIDs.
+	Seconds, MaxIDs int64
+	// Added and Duplicates count the messages that were remembered, and those refused.
+	Added, Duplicates int64
+
+	producers Dict[producer]
+	bytes     int
+}
+
+type producer struct {
+	messages []string // oldest first
+	entries  map[string]StreamID
+}
+
+// Find returns the entry that a producer's message became.
+func (m *Idempotency) Find(producerID, messageID string, now int64) (id StreamID, found bool) {
+	item := m.producers.Find(producerID)
+	if item == nil {
+		return StreamID{}, false
+	}
+	m.forgetOld(item, now)
+	id, found = item.Value.entries[messageID]
+	return id, found
+}
+
+// Remember notes the entry that a message became, after Find has not found it.
+func (m *Idempotency) Remember(producerID, messageID string, id StreamID, now int64) {
+	// Each call also tidies one producer, so that those who never come back are let go.
+	if count := uint64(m.producers.Len()); count > 0 {
+		m.forgetOld(m.producers.Items()[uint64(m.Added)%count], now)
+	}
+	m.Added++
+	if item := m.put(producerID, messageID, id); int64(len(item.Value.messages)) > m.MaxIDs {
+		m.forget(item, 1)
+	}
+}
+
+func (m *Idempotency) put(producerID, messageID string, id StreamID) *Item[producer] {
+	item, added := m.producers.Put(producerID)
+	p := &item.Value
+	if added {
+		p.entries = map[string]StreamID{}
+		m.bytes += len(producerID) + producerOverhead
+	}
+	messageID = strings.Clone(messageID)
+	p.messages, p.entries[messageID] = append(p.messages, messageID), id
+	m.bytes += len(messageID) + messageOverhead
+	return item
+}
+
+// Clear forgets every message.
+func (m *Idempotency) Clear() { m.producers, m.bytes = Dict[producer]{}, 0 }
+
+// Tracked returns how many producers and messages are remembered.
+func (m *Idempotency) Tracked(now int64) (producers, messages int) {
+	for _, item := range m.producers.Items() {
+		if fresh := len(item.Value.messages) - m.countOld(&item.Value, now); fresh > 0 {
+			producers++
+			messages += fresh
+		}
+	}
+	return producers, messages
+}
+
+// countOld tells a message's age by its entry's ID.
+func (m *Idempotency) countOld(p *producer, now int64) (old int) {
+	for old < len(p.messages) && p.entries[p.messages[old]].Millis <= uint64(max(now-m.Seconds*1000, 0)) {
+		old++
+	}
+	return old
+}
+
+func (m *Idempotency) forgetOld(item *Item[producer], now int64) {
+	m.forget(item, m.countOld(&item.Value, now))
+}
+
+func (m *Idempotency) forget(item *Item[producer], count int) {
+	p := &item.Value
+	for _, messageID := range p.messages[:count] {
+		delete(p.entries, messageID)
+		m.bytes -= len(messageID) + messageOverhead
+	}
+	clear(p.messages[:count])
+	if p.messages = p.messages[count:]; len(p.messages) == 0 {
+		m.producers.Delete(item.Key)
+		m.bytes -= len(item.Key) + producerOverhead
+	}
+}
