@@ -95,10 +95,17 @@ func (c codec) skipRest() {
 func list[T any](c codec, items *[]T, fields func(*T)) {
 	if c.w != nil {
 		c.w.Len(len(*items))
-	} else {
-		*items = make([]T, c.r.Len())
+		for i := range *items {
+			fields(&(*items)[i])
+		}
+		return
 	}
-	for i := range *items {
+	// An item is many times its encoded size, so the count alone does not earn its memory.
+	count := c.r.Len()
+	*items = make([]T, 0, min(count, 256))
+	for i := 0; i < count && c.r.Err() == nil; i++ {
+		var item T
+		*items = append(*items, item)
 		fields(&(*items)[i])
 	}
 }

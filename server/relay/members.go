@@ -1,0 +1,258 @@
+package relay
+
+// Who is in a room, and what they may add to its journal.
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"redlane/engine/journal"
+)
+
+const (
+	maxName     = 24   // characters
+	maxStatus   = 120  // characters of what a member has armed or got
+	maxPasses   = 2000 // remembered as admitted, and as banned
+	ownersSeats = 8    // beyond Limits.Members, so that a crowd cannot keep the owner out
+)
+
+func (r *room) join(s *socket) {
+	if r.state == nil || !r.prepareJournal() {
+		s.hangUp(journal.DiskFull)
+		return
+	}
+	m := r.memberWithToken(fingerprint(s.hello.Token))
+	s.resumed = m != nil
+	if m == nil {
+		if refusal := r.mayEnter(s); refusal != journal.Accepted {
+			s.hangUp(refusal)
+			return
+		}
+		m = r.admit(s)
+	}
+	if m.socket != nil {
+		m.socket.abandon()
+	}
+	m.socket, s.member = s, m.ID
+	r.rosterChanged()
+}
+
+func (r *room) memberWithToken(token string) *member {
+	for _, m := range r.Members {
+		if m.Token == token {
+			return m
+		}
+	}
+	return nil
+}
+
+// memberOn returns nil for a socket that has been replaced or sent away.
+func (r *room) memberOn(s *socket) *member {
+	if r.state == nil || r.Members[s.member] == nil || r.Members[s.member].socket != s {
+		return nil
+	}
+	return r.Members[s.member]
+}
+
+func (r *room) mayEnter(s *socket) journal.Reason {
+	pass, seats := fingerprint(s.hello.Pass), r.relay.Members
+	switch {
+	case s.rank == journal.Owner:
+		seats += ownersSeats
+	case slices.Contains(r.Banned, pass):
+		return journal.Removed
+	case r.Locked && !slices.Contains(r.Admitted, pass):
+		return journal.RoomLocked
+	}
+	if len(r.Members) >= seats {
+		return journal.RoomCrowded
+	}
+	return journal.Accepted
+}
+
+func (r *room) admit(s *socket) *member {
+	for r.LastMember++; r.LastMember == 0 || r.Members[r.LastMember] != nil; {
+		r.LastMember++
+	}
+	m := &member{
+		Presence: journal.Presence{ID: r.LastMember, Rank: s.rank},
+		Token:    fingerprint(s.hello.Token), Pass: fingerprint(s.hello.Pass), Conns: map[journal.ConnID]string{},
+	}
+	r.rename(m, s.hello.Name)
+	r.Members[m.ID] = m
+	r.Admitted = remember(r.Admitted, m.Pass)
+	return m
+}
+
+func remember(passes []string, pass string) []string {
+	if slices.Contains(passes, pass) {
+		return passes
+	}
+	return append(passes[max(len(passes)+1-maxPasses, 0):], pass)
+}
+
+// rename gives a member a name that nobody else in the room has, and passes it on to its connections.
+func (r *room) rename(m *member, wish string) {
+	wish = cmp.Or(cleanName(wish), "guest"+strconv.Itoa(int(m.ID)))
+	taken := map[string]bool{}
+	for _, other := range r.Members {
+		taken[other.Name] = other != m
+	}
+	m.Name = wish
+	for n := 2; taken[m.Name]; n++ {
+		m.Name = wish + strconv.Itoa(n)
+	}
+	for _, conn := range slices.Sorted(maps.Keys(m.Conns)) {
+		r.writeOwn(journal.Note, conn, journal.NoteText(journal.NoteRename, m.connName(m.Conns[conn]), ""))
+	}
+	r.dirty = true
+	r.rosterChanged()
+}
+
+// connName is what everyone calls one of the member's connections. Nobody can pass as another.
+func (m *member) connName(own string) string { return m.Name + "/" + cleanName(own) }
+
+func cleanName(name string) string {
+	return cleanText(strings.ReplaceAll(name, "/", " "), maxName)
+}
+
+// cleanText makes a stranger's text one short line of visible characters.
+func cleanText(text string, limit int) string {
+	words := strings.FieldsFunc(text[:min(len(text), 8*limit)], func(c rune) bool { return !unicode.IsPrint(c) || c == ' ' })
+	runes := []rune(strings.Join(words, " "))
+	return strings.TrimSpace(string(runes[:min(len(runes), limit)]))
+}
+
+// leave notes that a socket has closed. A member that said goodbye is not waited for.
+func (r *room) leave(s *socket, onPurpose bool) {
+	m := r.memberOn(s)
+	if m == nil {
+		return
+	}
+	m.socket, m.lost = nil, time.Now()
+	r.rosterChanged()
+	if onPurpose {
+		r.drop(m)
+	}
+}
+
+func (r *room) dropAbsent() {
+	for _, m := range r.Members {
+		if m.socket == nil && time.Since(m.lost) > r.relay.Grace {
+			r.drop(m)
+		}
+	}
+}
+
+func (r *room) drop(m *member) {
+	r.disconnect(m)
+	delete(r.Members, m.ID)
+	r.dirty = true
+	r.rosterChanged()
+}
+
+func (r *room) disconnect(m *member) {
+	for _, conn := range slices.Sorted(maps.Keys(m.Conns)) {
+		r.writeOwn(journal.Disconnect, conn, "")
+	}
+}
+
+func (m *member) hangUp(reason journal.Reason) {
+	if m.socket != nil {
+		m.socket.hangUp(reason)
+	}
+}
+
+// receive takes the messages of one frame.
+func (r *room) receive(s *socket, messages []journal.Message, tooFast bool) {
+	for _, message := range messages {
+		m := r.memberOn(s)
+		if m == nil {
+			return
+		}
+		switch message := message.(type) {
+		case *journal.Submit:
+			r.submit(m, message, tooFast)
+		case *journal.Wake:
+			r.requestWake(message)
+		case *journal.Snapshot:
+			r.upload(m, message)
+		case *journal.Control:
+			s.controlled = true
+			if refusal := r.control(m, message); refusal != journal.Accepted {
+				s.refuse(0, refusal)
+			}
+		default:
+			s.hangUp(journal.Malformed)
+		}
+	}
+}
+
+// submit takes the entries that continue the member's sequence. Those before it are repeats; those
+// past it were on their way when an earlier one was refused, and the member knows they are lost.
+func (r *room) submit(m *member, submit *journal.Submit, tooFast bool) {
+	s := m.socket
+	for i, e := range submit.Entries {
+		if submit.Seq+uint64(i) != m.Seq+1 || s.refusal != journal.Accepted {
+			continue
+		}
+		if s.refusal = r.mayWrite(m, e, tooFast); s.refusal != journal.Accepted {
+			return
+		}
+		e.Role = journal.Guest
+		if r.hasControls(m) {
+			e.Role = journal.Admin
+		}
+		if e.Kind == journal.Connect {
+			e.Data = m.connName(e.Data)
+		} else if verb, name, _ := noteOf(e); verb == journal.NoteRename {
+			e.Data = journal.NoteText(verb, m.connName(name), "")
+		}
+		r.write(journal.Record{Entry: e, From: m.ID, Seq: m.Seq + 1})
+		s.submitted = true
+	}
+}
+
+func noteOf(e journal.Entry) (verb, arg, body string) {
+	if e.Kind != journal.Note {
+		return "", "", ""
+	}
+	return journal.ParseNote(e.Data)
+}
+
+func (r *room) hasControls(m *member) bool {
+	return m.Rank == journal.Owner || r.Shared && m.Rank == journal.Participant
+}
+
+func (r *room) mayWrite(m *member, e journal.Entry, tooFast bool) journal.Reason {
+	guest := m.Rank != journal.Owner
+	onConn := e.Kind == journal.Connect || e.Kind == journal.Send || e.Kind == journal.Disconnect
+	verb, _, _ := noteOf(e)
+	forAll := !onConn && e.Kind != journal.Note || verb == journal.NoteAdvance
+	switch {
+	case m.Rank == journal.Watcher:
+		return journal.WatchOnly
+	case len(e.Data) > journal.MaxData:
+		return journal.TooLarge
+	case (onConn || e.Conn != 0) && e.Conn.Member() != m.ID:
+		return journal.ForeignConn
+	case forAll && !r.hasControls(m):
+		return journal.OwnerOnly
+	case guest && r.Frozen && e.Kind != journal.Connect && e.Kind != journal.Disconnect:
+		return journal.RoomFrozen
+	case e.Kind == journal.Connect && len(m.Conns) >= journal.MaxConns:
+		return journal.TooManyConns
+	case r.journalFull():
+		return journal.JournalFull
+	case tooFast:
+		return journal.TooFast
+	case guest && !r.budget.AllowN(time.Now(), len(e.Data)+journal.EntryCost):
+		return journal.RoomTooBusy
+	}
+	return journal.Accepted
+}

@@ -1,0 +1,245 @@
+// Package relay orders, stores and broadcasts the journals of rooms. It never runs a command.
+//
+// Each room in use is one goroutine (room.go) that takes its sockets' messages (socket.go), writes
+// what they lead to in one transaction (store.go), and only then tells anyone. This file keeps the
+// list of rooms. docs/rooms.md describes the protocol.
+package relay
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"redlane/engine/journal"
+)
+
+// Limits protect a relay on a public address.
+type Limits struct {
+	Rooms           int
+	RoomsPerAddress int
+	Members         int   // in one room; owners may exceed it by a few
+	Sockets         int   // in all
+	RoomRate        int   // bytes a second from all of a room's guests, counted as journal.MemberRate is
+	JournalBytes    int64 // of one room's entries
+	StoreBytes      int   // of the whole file
+	Backlog         int   // bytes waiting for a socket that does not read
+
+	Idle      time.Duration // how long a room outlives its last visit
+	Grace     time.Duration // how long a member outlives its socket
+	Heartbeat time.Duration // a socket that misses three is lost
+	Settle    time.Duration // how long a journal must be quiet before it is checkpointed
+}
+
+// DefaultLimits leave room for a school behind one address.
+func DefaultLimits() Limits {
+	return Limits{
+		Rooms: 10_000, RoomsPerAddress: 300, Members: 300, Sockets: 20_000,
+		RoomRate: 2 << 20, JournalBytes: 64 << 20, StoreBytes: 8 << 30, Backlog: 16 << 20,
+		Idle: 7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second, Settle: 2 * time.Second,
+	}
+}
+
+// Config describes a relay.
+type Config struct {
+	Limits
+	Dir          string   // holds the database
+	Engine       string   // the engine version of the site, which every member must run
+	Shard        string   // begins the ID of every room
+	PublicURL    string   // the site's address, if a request's Host does not tell it
+	BehindProxy  bool     // trust X-Real-IP
+	AllowOrigins []string // other sites whose pages may use the relay
+	Log          *slog.Logger
+}
+
+// A Relay holds rooms.
+type Relay struct {
+	Config
+	store   *store
+	metrics *metrics
+	started time.Time
+	closing context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	listings map[string]*listing // by ID
+	watched  map[string]*listing // by watch-only ID
+	created  map[string]int      // how many rooms each address has
+	sockets  int
+}
+
+// A listing is what the relay knows of a room without loading it.
+type listing struct {
+	identity
+	visited time.Time
+	users   int   // sockets and requests that hold live
+	live    *room // nil while nobody is there
+}
+
+// Open loads the list of rooms from config.Dir.
+func Open(config Config) (*Relay, error) {
+	store, err := openStore(config.Dir, config.StoreBytes)
+	if err != nil {
+		return nil, err
+	}
+	r := &Relay{
+		Config: config, store: store, started: time.Now(),
+		listings: map[string]*listing{}, watched: map[string]*listing{}, created: map[string]int{},
+	}
+	r.Log = cmp.Or(r.Log, slog.New(slog.DiscardHandler))
+	r.metrics = newMetrics(r)
+	err = store.eachState(func(s *state, err error) {
+		if err != nil {
+			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
+			return
+		}
+		r.list(s.identity, s.Visited)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading the rooms: %w", cmp.Or(store.close(), err))
+	}
+	r.closing, r.stop = context.WithCancel(context.Background())
+	r.running.Go(r.expireRooms)
+	return r, nil
+}
+
+// Close sends every member away, to come back later, and closes the database.
+func (r *Relay) Close() error {
+	r.mu.Lock()
+	r.stop()
+	r.mu.Unlock()
+	r.running.Wait()
+	return r.store.close()
+}
+
+func (r *Relay) list(id identity, visited time.Time) {
+	l := &listing{identity: id, visited: visited}
+	r.listings[id.ID], r.watched[id.WatchID] = l, l
+	r.created[id.Creator]++
+}
+
+func (r *Relay) unlist(id identity) {
+	delete(r.listings, id.ID)
+	delete(r.watched, id.WatchID)
+	if r.created[id.Creator]--; r.created[id.Creator] == 0 {
+		delete(r.created, id.Creator)
+	}
+}
+
+// create stores a new room for the client at address.
+func (r *Relay) create(address string) (id, secret string, refusal journal.Reason) {
+	secret = randomText()
+	s := newState(identity{
+		ID: r.Shard + randomText(), WatchID: r.Shard + randomText(),
+		Secret: fingerprint(secret), Creator: fingerprint(address),
+	}, r.Engine)
+	if refusal = r.reserve(s.identity); refusal != journal.Accepted {
+		return "", "", refusal
+	}
+	defer r.running.Done()
+	if err := r.store.commit(s.ID, []change{s.save()}); err != nil {
+		r.Log.Error("cannot store a new room", "error", err)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.unlist(s.identity)
+		return "", "", journal.DiskFull
+	}
+	r.Log.Info("room created", "room", s.label())
+	return s.ID, secret, journal.Accepted
+}
+
+// reserve lists a new room, and keeps the store open until the caller is done with it.
+func (r *Relay) reserve(id identity) journal.Reason {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.closing.Err() != nil:
+		return journal.ShuttingDown
+	case r.created[id.Creator] >= r.RoomsPerAddress:
+		return journal.TooManyRooms
+	case len(r.listings) >= r.Rooms:
+		return journal.RelayFull
+	}
+	r.list(id, time.Now())
+	r.running.Add(1)
+	return journal.Accepted
+}
+
+// acquire returns the running room with that ID or watch-only ID, which the caller must release.
+func (r *Relay) acquire(id string) (*room, journal.Reason) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l := cmp.Or(r.listings[id], r.watched[id])
+	switch {
+	case r.closing.Err() != nil:
+		return nil, journal.ShuttingDown
+	case l == nil:
+		return nil, journal.NoSuchRoom
+	case l.live == nil:
+		l.live = newRoom(r, l)
+		r.running.Go(l.live.run)
+	}
+	l.users++
+	return l.live, journal.Accepted
+}
+
+func (r *Relay) release(room *room) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	room.listing.users--
+}
+
+// retire lets a room's goroutine end, unless someone has just acquired it.
+func (r *Relay) retire(l *listing) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if l.users == 0 {
+		l.live, l.visited = nil, time.Now()
+	}
+	return l.users == 0
+}
+
+func (r *Relay) expireRooms() {
+	for ticks := time.Tick(min(r.Idle, time.Minute)); ; {
+		for _, id := range r.unlistIdle() {
+			if err := r.store.commit(id.ID, []change{removeRoom}); err != nil {
+				r.Log.Error("cannot remove an expired room", "room", id.label(), "error", err)
+			} else {
+				r.Log.Info("room expired", "room", id.label())
+			}
+		}
+		select {
+		case <-ticks:
+		case <-r.closing.Done():
+			return
+		}
+	}
+}
+
+func (r *Relay) unlistIdle() (idle []identity) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, l := range r.listings {
+		if l.live == nil && time.Since(l.visited) > r.Idle {
+			r.unlist(l.identity)
+			idle = append(idle, l.identity)
+		}
+	}
+	return idle
+}
+
+// randomText returns 100 random bits, short enough for a coarse QR code.
+func randomText() string { return strings.ToLower(rand.Text()[:20]) }
+
+// fingerprint stands in for a secret wherever it is kept or compared.
+func fingerprint(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:16])
+}

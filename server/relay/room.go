@@ -1,0 +1,290 @@
+package relay
+
+// A room is one goroutine. It runs every job that is waiting, each of which only changes memory
+// and notes what to store and to say. Then flush stores it all at once, and only then says it. If
+// the store fails, the room goes back to what the store holds, and nobody has heard otherwise.
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"redlane/engine/journal"
+)
+
+const (
+	saveEvery   = 10_000                 // entries between saves of the state, which bounds a load
+	rosterDelay = 100 * time.Millisecond // a class that joins at once gets few rosters
+	tickGap     = 20 * time.Millisecond  // the least time between ticks
+	slowTickGap = 250 * time.Millisecond // the same, while a long script runs
+)
+
+type room struct {
+	*state  // nil if it cannot be loaded
+	relay   *Relay
+	listing *listing
+	jobs    chan func()
+	budget  *rate.Limiter
+
+	// What the next flush does.
+	records []journal.Record
+	changes []change
+	dirty   bool // the state must be saved
+	news    []journal.Message
+
+	savedHead uint64
+	lastWrite time.Time
+	audit     audit
+	wake      *journal.Wake // the earliest request since the last tick
+	lastTick  struct {
+		index uint64
+		at    time.Time
+	}
+	signalAt                      time.Time
+	wakeDue, rosterDue, signalDue <-chan time.Time
+}
+
+func newRoom(relay *Relay, l *listing) *room {
+	return &room{
+		relay: relay, listing: l, jobs: make(chan func(), 128),
+		budget: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
+	}
+}
+
+// do has the room's goroutine run a job. The caller must have acquired the room.
+func (r *room) do(job func()) {
+	select {
+	case r.jobs <- job:
+	case <-r.relay.closing.Done():
+	}
+}
+
+func (r *room) run() {
+	r.restore()
+	chores := time.Tick(r.relay.Settle / 2)
+	for {
+		select {
+		case job := <-r.jobs:
+			job()
+			for range len(r.jobs) {
+				(<-r.jobs)()
+			}
+		case <-r.wakeDue:
+			r.tick()
+		case <-r.signalDue:
+			r.fireSignal()
+		case <-r.rosterDue:
+			r.rosterDue = nil
+			r.news = append(r.news, r.roster())
+		case <-chores:
+			if (r.state == nil || len(r.Members) == 0) && r.relay.retire(r.listing) {
+				return
+			}
+			r.doChores()
+		case <-r.relay.closing.Done():
+			return
+		}
+		r.flush()
+	}
+}
+
+func (r *room) doChores() {
+	if r.state == nil {
+		return
+	}
+	r.dropAbsent()
+	r.cutHistory()
+	r.requestAudit()
+	r.dirty = r.dirty || time.Since(r.Visited) > time.Hour
+}
+
+// restore makes the room what the store says it is, and keeps the sockets of those who are in it.
+func (r *room) restore() {
+	stored, err := r.relay.store.load(r.listing.ID)
+	if err != nil {
+		r.relay.Log.Error("cannot load a room", "room", r.listing.label(), "error", err)
+		stored = nil
+	}
+	var before map[journal.MemberID]*member
+	if r.state != nil {
+		before = r.Members
+	}
+	r.state, r.audit = stored, audit{}
+	if stored != nil {
+		r.savedHead = stored.Head
+		for id, m := range stored.Members {
+			m.lost = r.relay.started
+			if old := before[id]; old != nil {
+				m.socket, m.lost = old.socket, old.lost
+				delete(before, id)
+			}
+		}
+	}
+	for _, m := range before {
+		m.hangUp(journal.DiskFull)
+	}
+}
+
+// write stamps an entry and adds it to the next batch.
+func (r *room) write(record journal.Record) {
+	record.Time = r.now()
+	r.apply(record)
+	r.records = append(r.records, record)
+}
+
+// writeOwn adds an entry that no member sent.
+func (r *room) writeOwn(kind journal.Kind, conn journal.ConnID, data string) {
+	r.write(journal.Record{Entry: journal.Entry{Kind: kind, Conn: conn, Data: data}})
+}
+
+func (r *room) seed() { r.writeOwn(journal.Seed, 0, strconv.FormatUint(rand.Uint64()>>1, 10)) }
+
+func (r *room) now() int64 { return r.Clock.Stamp(time.Now().UnixMilli()) }
+
+// flush stores what the jobs have done, and then tells the members. It reports whether it could.
+func (r *room) flush() bool {
+	if r.state == nil {
+		return false
+	}
+	frame, err := r.commit()
+	if err != nil {
+		r.relay.Log.Error("cannot store a room's changes", "room", r.label(), "error", err)
+		r.relay.metrics.storeErrors.Inc()
+		if r.restore(); r.state == nil {
+			return false
+		}
+	}
+	for _, m := range r.Members {
+		if m.socket != nil {
+			r.tell(m, frame, err == nil)
+		}
+	}
+	return err == nil
+}
+
+// commit stores the pending changes and returns the frame that announces them.
+func (r *room) commit() (frame []byte, err error) {
+	records, changes, dirty, news := r.records, r.changes, r.dirty, r.news
+	r.records, r.changes, r.dirty, r.news = nil, nil, false, nil
+	if len(records) > 0 {
+		first := r.Head - uint64(len(records))
+		frame = journal.AppendMessages(nil, &journal.Batch{First: first, Records: records})
+		changes = append(changes, batches.put(place{index: first}, frame))
+		r.Written += int64(len(frame))
+		r.lastWrite = time.Now()
+	}
+	if dirty || r.Head-r.savedHead >= saveEvery {
+		r.savedHead, r.Visited = r.Head, time.Now()
+		changes = append(changes, r.save())
+	}
+	if len(changes) > 0 {
+		began := time.Now()
+		if err := r.relay.store.commit(r.ID, changes); err != nil {
+			return nil, err
+		}
+		r.relay.metrics.commitSeconds.Observe(time.Since(began).Seconds())
+		r.relay.metrics.entries.Add(float64(len(records)))
+	}
+	return journal.AppendMessages(frame, news...), nil
+}
+
+// tell sends a member the outcome of a flush.
+func (r *room) tell(m *member, frame []byte, stored bool) {
+	s := m.socket
+	if s.epoch != r.Epoch {
+		r.greet(m)
+	} else if len(frame) > 0 {
+		s.send(frame)
+	}
+	switch {
+	case !stored && s.submitted:
+		s.refuse(m.Seq+1, journal.DiskFull)
+	case !stored && s.controlled:
+		s.refuse(0, journal.DiskFull)
+	case s.refusal != journal.Accepted:
+		s.refuse(m.Seq+1, s.refusal)
+	}
+	s.submitted, s.controlled, s.refusal = false, false, journal.Accepted
+}
+
+func (r *room) requestWake(wake *journal.Wake) {
+	if wake.Next > r.lastTick.index && (r.wake == nil || wake.At < r.wake.At) {
+		r.wake = wake
+		r.setAlarm()
+	}
+}
+
+func (r *room) setAlarm() {
+	r.wakeDue = nil
+	if r.wake == nil {
+		return
+	}
+	wait, ever := r.Clock.Until(time.Now().UnixMilli(), r.wake.At)
+	if !ever {
+		return
+	}
+	gap := tickGap
+	if r.wake.Slow {
+		gap = slowTickGap
+	}
+	// A tick that comes early only makes the members ask again.
+	delay := time.Duration(min(wait, time.Hour.Milliseconds())) * time.Millisecond
+	r.wakeDue = time.After(max(delay, gap-time.Since(r.lastTick.at)))
+}
+
+func (r *room) tick() {
+	if r.state == nil {
+		return
+	}
+	wake := r.wake
+	if !r.journalFull() {
+		before := r.lastTick.index
+		r.lastTick.index, r.lastTick.at = r.Head, time.Now()
+		r.wake, r.wakeDue = nil, nil
+		r.writeOwn(journal.Tick, 0, "")
+		if r.flush() {
+			return
+		}
+		r.lastTick.index = before
+	}
+	r.wake, r.wakeDue = wake, time.After(time.Second) // nobody will ask again, so keep trying
+}
+
+func (r *room) settings() *journal.Settings {
+	s := &journal.Settings{
+		Frozen: r.Frozen, Locked: r.Locked, Shared: r.Shared, Paused: r.Clock.Paused,
+		Now: r.now(), Round: r.Round, Unconfirmed: r.Unconfirmed,
+	}
+	if r.signalDue != nil {
+		s.Countdown = max(time.Until(r.signalAt).Milliseconds(), 1)
+	}
+	return s
+}
+
+func (r *room) settingsChanged() {
+	r.dirty = true
+	r.news = append(r.news, r.settings())
+}
+
+func (r *room) roster() *journal.Roster {
+	roster := new(journal.Roster)
+	if r.state == nil {
+		return roster
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.Members)) {
+		presence := r.Members[id].Presence
+		presence.Away = r.Members[id].socket == nil
+		roster.Members = append(roster.Members, presence)
+	}
+	return roster
+}
+
+func (r *room) rosterChanged() {
+	if r.rosterDue == nil {
+		r.rosterDue = time.After(rosterDelay)
+	}
+}

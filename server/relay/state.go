@@ -1,0 +1,129 @@
+package relay
+
+// A room's state is saved whenever something changes that its journal does not tell. What the
+// journal does tell (the clock, each member's sequence number and connections) is brought up to
+// date on loading, by the same apply that keeps it while the room runs. So a command costs one
+// write, and its sequence number cannot be stored apart from it.
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"redlane/engine/journal"
+)
+
+// identity is the part of a room that never changes.
+type identity struct {
+	ID      string
+	WatchID string
+	Secret  string // fingerprint of the owner's secret
+	Creator string // fingerprint of an address
+}
+
+// label names the room in logs, and does not lead back to its ID.
+func (id identity) label() string { return fingerprint(id.ID)[:8] }
+
+type state struct {
+	identity
+	Visited time.Time
+	Engine  string
+
+	Epoch   uint64 // counts the journals; a member of an earlier one must start over
+	Head    uint64 // the next entry's index, which goes on across journals
+	Written int64  // bytes of all batches ever
+	Marks   []mark // see checkpoints.go
+	Clock   journal.Clock
+
+	Frozen, Locked, Shared bool
+	Round, Places          uint64
+	Unconfirmed            uint64
+
+	Members    map[journal.MemberID]*member
+	LastMember journal.MemberID
+	Admitted   []string // fingerprints of the passes that may enter a locked room
+	Banned     []string
+}
+
+type member struct {
+	journal.Presence
+	Token, Pass string // fingerprints
+	Seq         uint64
+	Conns       map[journal.ConnID]string // the open ones, with the member's own names for them
+
+	socket *socket // nil while away
+	lost   time.Time
+}
+
+func newState(id identity, engine string) *state {
+	return &state{
+		identity: id, Visited: time.Now(), Engine: engine, Epoch: 1,
+		Marks: []mark{{}}, Members: map[journal.MemberID]*member{},
+	}
+}
+
+func (s *state) save() change {
+	document, _ := json.Marshal(s) // it has only plain fields
+	return states.put(place{}, document)
+}
+
+func (s *state) apply(record journal.Record) {
+	s.Head++
+	s.Clock.Last = max(s.Clock.Last, record.Time)
+	if sender := s.Members[record.From]; sender != nil {
+		sender.Seq = record.Seq
+	}
+	m := s.Members[record.Conn.Member()]
+	if m == nil {
+		return
+	}
+	switch record.Kind {
+	case journal.Connect:
+		_, m.Conns[record.Conn], _ = strings.Cut(record.Data, "/")
+	case journal.Disconnect:
+		delete(m.Conns, record.Conn)
+	case journal.Note:
+		verb, name, _ := journal.ParseNote(record.Data)
+		if _, open := m.Conns[record.Conn]; open && verb == journal.NoteRename {
+			_, m.Conns[record.Conn], _ = strings.Cut(name, "/")
+		}
+	}
+}
+
+func (s *store) load(room string) (*state, error) {
+	document, _, err := s.read(room, states, place{}, end)
+	if err != nil {
+		return nil, err
+	}
+	loaded := new(state)
+	if err := json.Unmarshal(document, loaded); err != nil {
+		return nil, err
+	}
+	return loaded, s.eachBatch(room, loaded.Head, func(batch *journal.Batch) {
+		loaded.Written += int64(len(journal.AppendMessages(nil, batch)))
+		for _, record := range batch.Records {
+			loaded.apply(record)
+		}
+	})
+}
+
+// eachBatch visits a room's batches from the one that begins at index first.
+func (s *store) eachBatch(room string, first uint64, visit func(*journal.Batch)) error {
+	for at := (place{index: first}); at != end; {
+		frame, next, err := s.read(room, batches, at, end)
+		if err != nil {
+			return err
+		}
+		messages, err := journal.ParseFrame(frame)
+		if err != nil {
+			return err
+		}
+		for _, m := range messages {
+			if batch, ok := m.(*journal.Batch); ok {
+				visit(batch)
+			}
+		}
+		at = next
+	}
+	return nil
+}
