@@ -1,0 +1,124 @@
+package redis
+
+import (
+	"bytes"
+	"slices"
+
+	"redlane/engine/resp"
+)
+
+// A call is one run of a command. Its handler reads args, and either writes a
+// reply through the embedded Writer or returns an error, which replaces
+// whatever it had written.
+type call struct {
+	*resp.Writer
+	server  *Server
+	conn    *conn
+	db      *database
+	command *command
+	args    []string // args[0] is the name; the slice is reused, so clone it to keep it
+	nesting Nesting
+
+	start    int          // where the reply begins in Bytes
+	began    int64        // the clock when the command started
+	executed bool         // rather than refused or queued
+	resume   func() error // goes on after errSuspended
+	aside    []byte       // the reply so far, while suspended
+}
+
+// nested returns a call for the commands that c runs in its turn.
+func (c *call) nested(nesting Nesting, conn *conn, w *resp.Writer) *call {
+	return &call{Writer: w, server: c.server, conn: conn, nesting: nesting}
+}
+
+func (c *call) begin(cmd *command, args []string) {
+	c.prepare(cmd, args)
+	if c.server.observer != nil {
+		c.server.report(Event{Kind: Started, Nesting: c.nesting, DB: c.conn.db, Args: args})
+	}
+}
+
+func (c *call) prepare(cmd *command, args []string) {
+	c.command, c.args, c.db = cmd, args, &c.server.databases[c.conn.db]
+	c.start, c.began, c.executed = len(c.Bytes), c.server.clock, false
+	c.RESP3 = c.conn.resp3
+}
+
+func (c *call) execute() error {
+	c.executed = true
+	if c.server.config.appendOnly && c.command.flags&writes != 0 {
+		c.server.logWrite(c)
+	}
+	return c.command.run(c)
+}
+
+// conclude completes the reply and the books of a command that is over.
+func (c *call) conclude(err error) {
+	s := c.server
+	if c.Overflowed {
+		c.Overflowed, err = false, errReplyTooLarge
+	}
+	if s.globber.backtracked > maxBacktracking {
+		s.globber.backtracked, err = 0, errCostlyPattern
+	}
+	if err != nil {
+		c.Bytes = c.Bytes[:c.start]
+		c.Failure(err.Error())
+		s.stats.errors++
+	}
+	if c.executed {
+		s.stats.commands++
+		c.conn.commandCount++
+		if len(s.monitors) > 0 && c.command.flags&skipMonitor == 0 {
+			c.showToMonitors()
+		}
+		if limit := s.config.slowerThan; (s.clock-c.began)*1000 >= limit && limit >= 0 {
+			c.logAsSlow()
+		}
+	}
+	if s.observer != nil {
+		reply := c.Bytes[c.start:]
+		s.report(Event{Kind: Finished, Nesting: c.nesting, Reply: reply, Failed: len(reply) > 0 && reply[0] == '-'})
+	}
+}
+
+// textField writes one pair of a Map.
+func (c *call) textField(name, value string) {
+	c.Bulk(name)
+	c.Bulk(value)
+}
+
+// intField writes one pair of a Map.
+func (c *call) intField(name string, value int64) {
+	c.Bulk(name)
+	c.Int(value)
+}
+
+// insertHeader puts the header that write produces, such as an Array, at an
+// earlier length of c.Bytes. It is for replies whose count is known only at their end.
+func (c *call) insertHeader(at int, write func(n int), n int) {
+	end := len(c.Bytes)
+	write(n)
+	c.Bytes = slices.Insert(c.Bytes[:end], at, bytes.Clone(c.Bytes[end:])...)
+}
+
+// mute drops the reply, for CLIENT REPLY. Confirmations of subscriptions are pushes, which still go out.
+func (c *call) mute() {
+	c.conn.skips = max(c.conn.skips-1, 0)
+	if !c.executed || c.command.flags&(pubSub|whileSubscribed) != pubSub|whileSubscribed {
+		c.Bytes = c.Bytes[:c.start]
+	}
+}
+
+// setAside takes an unfinished reply out of the output, which others will use meanwhile.
+func (c *call) setAside() {
+	c.aside = bytes.Clone(c.Bytes[c.start:])
+	c.Bytes = c.Bytes[:c.start]
+}
+
+// takeUp goes on with a suspended command.
+func (c *call) takeUp() error {
+	c.start, c.RESP3 = len(c.Bytes), c.conn.resp3
+	c.Bytes, c.aside = append(c.Bytes, c.aside...), nil
+	return c.resume()
+}

@@ -1,0 +1,258 @@
+package redis
+
+// A checkpoint is the whole state between two entries. Each part is described
+// once, by a method that a codec runs either to write it or to read it back.
+// The lasting parts come first and the connections last.
+
+import (
+	"errors"
+	"hash/fnv"
+	"slices"
+
+	"redlane/engine/journal"
+	"redlane/engine/resp"
+	"redlane/engine/store"
+	"redlane/engine/wire"
+)
+
+// checkpointFormat must rise with any change of layout, here or in a value's
+// Encode, and Restore must go on reading every earlier one.
+const checkpointFormat = 1
+
+var (
+	// ErrScriptRunning says that the state cannot be saved just now, since a Lua heap is part of it.
+	ErrScriptRunning = errors.New("a script is running")
+	// ErrNewerCheckpoint says that a later release wrote a checkpoint.
+	ErrNewerCheckpoint = errors.New("the data was saved by a newer release of redlane")
+)
+
+// Checkpoint returns the server's state, for Restore.
+func (s *Server) Checkpoint() ([]byte, error) { return s.encode(&codec{}) }
+
+// Digest returns a hash of the state. It leaves out what only the journal knows
+// of a connection, its ID and display name, so that equal histories agree.
+func (s *Server) Digest() (uint64, error) {
+	state, err := s.encode(&codec{anonymous: true})
+	hash := fnv.New64a()
+	hash.Write(state)
+	return hash.Sum64(), err
+}
+
+// Clone returns an independent copy of the server, with no observer.
+func (s *Server) Clone() (*Server, error) {
+	checkpoint, err := s.Checkpoint()
+	if err != nil {
+		return nil, err
+	}
+	return Restore(checkpoint)
+}
+
+// Restore returns the server that a checkpoint was taken of.
+func Restore(checkpoint []byte) (*Server, error) {
+	r := wire.NewReader(checkpoint)
+	switch format := r.Uint(); {
+	case format > checkpointFormat:
+		return nil, ErrNewerCheckpoint
+	case format == 0:
+		return nil, wire.ErrMalformed
+	}
+	s := New(Options{MaxMemory: min(max(r.Int(), 1), 1<<40)})
+	s.code(&codec{r: r})
+	if err := r.Finish(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) encode(c *codec) ([]byte, error) {
+	if s.scripting.running != nil {
+		return nil, ErrScriptRunning
+	}
+	c.w.Bytes = make([]byte, 0, 256+int(s.used)/2+len(s.disk.snapshot))
+	c.w.Uint(checkpointFormat)
+	c.w.Int(s.options.MaxMemory)
+	s.code(c)
+	return c.w.Bytes, nil
+}
+
+func (s *Server) code(c *codec) {
+	random := int64(s.random.state)
+	c.ints(&s.clock, &s.now, &random, &s.timers.sequence, &s.lastNumber)
+	s.random.state = uint64(random)
+	s.config.code(c)
+	s.codeDataset(c)
+	s.codeScripts(c)
+	s.disk.code(c)
+	s.stats.code(c)
+	s.codeConns(c)
+}
+
+func (cfg *config) code(c *codec) {
+	var pairs []string
+	for _, s := range settings {
+		if value, ok := cfg.changed[s.name]; ok {
+			pairs = append(pairs, s.name, value)
+		}
+	}
+	c.list(&pairs)
+	for pair := range slices.Chunk(pairs, 2) {
+		if s := settingNamed(pair[0]); c.reading() && (s == nil || s.set == nil || cfg.set(s, pair[len(pair)-1]) != nil) {
+			c.r.Fail()
+		}
+	}
+}
+
+// dataset returns what a snapshot on disk holds: the keys and the function libraries.
+func (s *Server) dataset() []byte {
+	var c codec
+	s.codeDataset(&c)
+	return c.w.Bytes
+}
+
+func (s *Server) loadDataset(dataset []byte) {
+	if len(dataset) > 0 {
+		s.codeDataset(&codec{r: wire.NewReader(dataset)})
+	}
+}
+
+func (s *Server) codeDataset(c *codec) {
+	for i := range s.databases {
+		db := &s.databases[i]
+		for at := range c.count(db.keys.Len()) {
+			if c.reading() {
+				db.decodeRecord(c)
+			} else {
+				db.keys.Items()[at].Value.encode(c)
+			}
+		}
+	}
+	s.codeLibraries(c)
+}
+
+func (r *record) encode(c *codec) {
+	c.w.Text(r.name)
+	store.Encode(&c.w, r.value)
+	r.codeTimes(c)
+}
+
+func (db *database) decodeRecord(c *codec) {
+	name, value := c.r.Text(), store.Decode(c.r)
+	if c.r.Err() != nil || db.keys.Find(name) != nil {
+		c.r.Fail()
+		return
+	}
+	r := db.insert(name, value)
+	r.codeTimes(c)
+	r.recount()
+}
+
+func (r *record) codeTimes(c *codec) {
+	c.ints(&r.expireAt, &r.accessed)
+	c.timer(&r.timer, &r.db.server.timers, r)
+}
+
+func (d *disk) code(c *codec) {
+	c.ints(&d.writes, &d.savedAt, &d.savedWrites, &d.committed, &d.synced, &d.syncedWrites)
+	c.blobs(&d.snapshot, &d.logBase, &d.log.Bytes)
+	c.require(0 <= d.synced && d.synced <= d.committed && d.committed <= int64(len(d.log.Bytes)))
+}
+
+func (s *stats) code(c *codec) {
+	c.ints(&s.started, &s.connections, &s.commands, &s.hits, &s.misses, &s.expired, &s.errors, &s.slowCount)
+	for i := range c.count(len(s.slowlog)) {
+		if c.reading() {
+			s.slowlog = append(s.slowlog, slowEntry{})
+		}
+		entry := &s.slowlog[i]
+		c.ints(&entry.id, &entry.time, &entry.microseconds)
+		c.texts(&entry.address, &entry.name)
+		c.list(&entry.args)
+	}
+}
+
+func (s *Server) codeConns(c *codec) {
+	conns, byNumber := s.connsInOrder(), map[int64]*conn{}
+	for i := range c.count(len(conns)) {
+		if c.reading() {
+			conns = append(conns, &conn{})
+		}
+		conns[i].code(c, s)
+		c.require(byNumber[conns[i].number] == nil && (s.conns[conns[i].id] == nil || !c.reading()))
+		s.conns[conns[i].id], byNumber[conns[i].number] = conns[i], conns[i]
+	}
+	c.conns(&s.monitors, byNumber)
+	c.conns(&s.held, byNumber)
+	s.watchers.code(c, byNumber, true)
+	s.waiters.code(c, byNumber, true)
+	for waiter := range s.waiters.seats {
+		c.require(waiter.wait != nil)
+	}
+	for i := range s.subscribers {
+		s.subscribers[i].code(c, byNumber, false)
+	}
+	c.flags(&s.pause.all)
+	c.timer(&s.pause.timer, &s.timers, &s.pause)
+}
+
+func (n *conn) code(c *codec, s *Server) {
+	id, role, db, skips, subscriptions := int64(n.id), int64(n.role), int64(n.db), int64(n.skips), int64(n.subscriptions)
+	if !c.anonymous {
+		c.ints(&id)
+		c.texts(&n.label)
+	}
+	c.ints(&n.number, &role, &db, &skips, &subscriptions, &n.opened, &n.active, &n.commandCount)
+	c.require(0 <= db && db < databaseCount)
+	n.id, n.role, n.db, n.skips, n.subscriptions = journal.ConnID(id), journal.Role(role), int(db), int(skips), int(subscriptions)
+	c.texts(&n.name, &n.libName, &n.libVersion)
+	t, blocked := &n.transaction, n.wait != nil
+	c.flags(&n.resp3, &n.authenticated, &n.monitoring, &n.noEvict, &n.noTouch, &n.muted, &t.open, &t.doomed, &t.spoiled, &blocked)
+	c.command(&n.lastCommand)
+	c.list(&n.held)
+	if c.reading() {
+		n.requests = resp.DecodeRequests(c.r)
+	} else {
+		n.requests.Encode(&c.w)
+	}
+	t.code(c)
+	if blocked {
+		if c.reading() {
+			n.wait = &wait{server: s, conn: n}
+		}
+		n.wait.code(c)
+	}
+}
+
+func (t *transaction) code(c *codec) {
+	for i := range c.count(len(t.queue)) {
+		if !c.reading() {
+			c.list(&t.queue[i].args)
+		} else if args := c.r.Texts(); c.runnable(args) != nil {
+			t.add(c.runnable(args), args)
+		}
+	}
+}
+
+func (w *wait) code(c *codec) {
+	wants := int64(w.wants)
+	c.ints(&wants, &w.deadline)
+	w.wants = store.Type(wants)
+	c.list(&w.args)
+	c.list(&w.keys)
+	c.timer(&w.timer, &w.server.timers, w)
+	if c.reading() {
+		w.conn.lastCommand = c.runnable(w.args)
+	}
+}
+
+func (r *roster) code(c *codec, byNumber map[int64]*conn, namesAreScoped bool) {
+	names := r.names()
+	c.list(&names)
+	for _, name := range names {
+		c.require(!namesAreScoped || name != "" && name[0] < databaseCount)
+		members := r.members(name)
+		c.conns(&members, byNumber)
+		for _, member := range members {
+			r.join(name, member)
+		}
+	}
+}

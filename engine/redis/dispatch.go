@@ -1,0 +1,174 @@
+package redis
+
+// A connection's input is served one command at a time. Each is looked up, held
+// back if a pause or a script is in the way, checked in Redis's order, and then
+// queued or run. Whatever it set off (messages, woken clients) is settled before
+// the next command starts, which is all that Redis's atomicity amounts to.
+
+import (
+	"slices"
+
+	"redlane/engine/journal"
+)
+
+func (s *Server) receive(id journal.ConnID, data string) {
+	c := s.sender
+	if c == nil || c.id != id {
+		if c = s.conns[id]; c == nil {
+			return
+		}
+		s.sender = c
+	}
+	c.active = s.clock
+	c.requests.Feed(data)
+	if c.held == nil {
+		s.serve(c)
+	}
+	if int64(c.requests.Buffered()) > s.options.MaxMemory && !c.closed {
+		s.hangUp(c, "ERR Protocol error: unprocessed input exceeds the query buffer limit")
+	}
+}
+
+// serve runs the commands that c has sent, until one makes it wait.
+func (s *Server) serve(c *conn) {
+	for !c.closed && !s.scripting.runsFor(c) {
+		if c.closing {
+			s.close(c)
+			return
+		}
+		if w := c.wait; w != nil {
+			if w.interrupt != nil {
+				s.endWait(c, Event{Kind: Released, Other: w.by}, w.interrupt)
+			}
+			return
+		}
+		args := c.held
+		if args == nil {
+			var err error
+			if args, err = c.requests.Next(); args == nil {
+				if err != nil {
+					s.hangUp(c, err.Error())
+				}
+				return
+			}
+		}
+		if !s.dispatch(c, args) {
+			return
+		}
+	}
+}
+
+func (s *Server) serveRunnable() {
+	for i := 0; i < len(s.runnable); i++ {
+		s.serve(s.runnable[i])
+	}
+	s.runnable = nil
+}
+
+// dispatch takes up one command, and reports false if it has to be held back.
+func (s *Server) dispatch(c *conn, args []string) bool {
+	cmd, err := c.resolve(args)
+	if err == nil {
+		err = s.admit(c, cmd)
+	}
+	if (s.scripting.running != nil || s.pause.timer != nil) && s.holdsBack(c, cmd, args, err) {
+		if !slices.Contains(s.held, c) {
+			s.held = append(s.held, c)
+		}
+		c.held = slices.Clone(args)
+		return false
+	}
+	c.held, s.acting, s.globber.backtracked = nil, c, 0
+	call := &c.call
+	call.Writer, call.server, call.conn = &s.output.Writer, s, c
+	call.begin(cmd, args)
+	switch {
+	case err != nil:
+		err = call.reject(err)
+	case c.transaction.open && cmd.flags&neverQueued == 0:
+		err = call.enqueue()
+	default:
+		err = call.execute()
+	}
+	s.finish(c, err)
+	return true
+}
+
+// resolve is lookUp, remembering the last answer: clients tend to repeat themselves.
+func (c *conn) resolve(args []string) (*command, error) {
+	if cmd := c.lastCommand; cmd != nil && args[0] == c.lastName && cmd.parent == nil && cmd.accepts(len(args)) && cmd.subcommands == nil {
+		return cmd, nil
+	}
+	cmd, err := lookUp(args)
+	c.lastCommand, c.lastName = cmd, args[0]
+	return cmd, err
+}
+
+// admit says why c may not run cmd just now, if there is a reason.
+func (s *Server) admit(c *conn, cmd *command) error {
+	switch {
+	case !c.authenticated && s.config.password != "" && cmd.flags&noAuth == 0:
+		return failure("NOAUTH Authentication required.")
+	case c.transaction.open && cmd.flags&noMulti != 0:
+		return failure("ERR Command not allowed inside a transaction")
+	case c.role == journal.Guest && cmd.flags&(admin|harmless) == admin:
+		return failure("NOPERM User guest has no permissions to run the '" + cmd.name + "' command")
+	case s.outOfMemory() && c.flagsAhead(cmd)&denyOOM != 0 && s.scripting.running == nil:
+		return errOutOfMemory
+	case c.subscriptions > 0 && !c.resp3 && cmd.flags&whileSubscribed == 0:
+		return failure("ERR Can't execute '" + cmd.name + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
+	case s.scripting.running != nil && cmd.flags&allowBusy == 0:
+		return s.scripting.running.busyError()
+	case c.monitoring && c.flagsAhead(cmd)&(writes|readOnly|replicates) != 0:
+		return failure("ERR Replica can't interact with the keyspace")
+	}
+	return nil
+}
+
+func (s *Server) holdsBack(c *conn, cmd *command, args []string, refusal error) bool {
+	if script := s.scripting.running; script != nil && !script.busy {
+		return true
+	}
+	if s.pause.timer == nil || refusal != nil {
+		return false
+	}
+	return s.pause.all || c.flagsAhead(cmd)&(writes|replicates) != 0 && !s.scripting.declaresNoWrites(cmd, args)
+}
+
+// releaseHeld has the commands that were held back tried again, in their order.
+func (s *Server) releaseHeld() {
+	s.runnable = append(s.runnable, s.held...)
+	s.held = nil
+}
+
+// finish sends the reply of the command that c sent, unless it has yet to come.
+func (s *Server) finish(c *conn, outcome error) {
+	call := &c.call
+	switch outcome {
+	case errBlocked:
+		s.report(Event{Kind: Blocked, DB: c.db, Args: c.wait.keys})
+	case errServerGone:
+	case errSuspended:
+		call.setAside()
+	default:
+		call.conclude(outcome)
+		if c.muted || c.skips > 0 {
+			call.mute()
+		}
+		s.output.give(c, Reply, call.start)
+	}
+	if s.disk.needsCommit {
+		s.commit()
+	}
+	if len(s.pushes.Spans) > 0 || len(s.readyKeys) > 0 {
+		s.settle()
+	}
+}
+
+// settle delivers the messages and wakes the clients that a change has called for.
+func (s *Server) settle() {
+	s.flushPushes()
+	if s.scripting.running == nil {
+		s.wakeWaiters()
+	}
+}

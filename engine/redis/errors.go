@@ -1,0 +1,80 @@
+package redis
+
+import (
+	"strings"
+
+	"redlane/engine/resp"
+)
+
+// A failure is an error reply, with its code: "ERR syntax error".
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
+const (
+	errSyntax      failure = "ERR syntax error"
+	errWrongType   failure = "WRONGTYPE Operation against a key holding the wrong kind of value"
+	errNotInteger  failure = "ERR value is not an integer or out of range"
+	errNotFloat    failure = "ERR value is not a valid float"
+	errNoSuchKey   failure = "ERR no such key"
+	errOutOfMemory failure = "OOM command not allowed when used memory > 'maxmemory'."
+
+	errReplyTooLarge failure = "ERR the reply is larger than redlane's limit of 384 MB"
+	errCostlyPattern failure = "ERR the pattern needs more backtracking than redlane allows"
+)
+
+// A postponement is a handler's word that its reply comes later.
+type postponement struct{ reason string }
+
+func (p *postponement) Error() string { return p.reason }
+
+var (
+	errBlocked    error = &postponement{"blocked"}
+	errSuspended  error = &postponement{"suspended between two slices of a script"}
+	errServerGone error = &postponement{"never: the server has shut down"}
+)
+
+func wrongArity(name string) error {
+	return failure("ERR wrong number of arguments for '" + name + "' command")
+}
+
+// badSubcommandUse is the error for arguments that a subcommand's arity lets through.
+func (c *call) badSubcommandUse() error {
+	return failure("ERR unknown subcommand or wrong number of arguments for '" + excerpt(c.args[1], 128) +
+		"'. Try " + strings.ToUpper(c.args[0]) + " HELP.")
+}
+
+// excerpt cuts text as C's "%.Ns" does, which is how Redis quotes arguments in errors.
+func excerpt(text string, limit int) string {
+	text, _, _ = strings.Cut(text[:min(len(text), limit)], "\x00")
+	return text
+}
+
+// integer reads an integer argument.
+func integer(arg string) (int64, error) {
+	if n, ok := resp.ParseInt(arg); ok {
+		return n, nil
+	}
+	return 0, errNotInteger
+}
+
+// keyword returns arg in upper case, for matching options. Only ASCII letters change.
+func keyword(arg string) string { return shiftCase(arg, 'a', 'A') }
+
+func lowerCase(arg string) string { return shiftCase(arg, 'A', 'a') }
+
+func shiftCase(text string, from, to byte) string {
+	var shifted []byte
+	for i := range len(text) {
+		if letter := text[i] - from; letter < 26 {
+			if shifted == nil {
+				shifted = []byte(text)
+			}
+			shifted[i] = to + letter
+		}
+	}
+	if shifted == nil {
+		return text
+	}
+	return string(shifted)
+}

@@ -1,0 +1,150 @@
+package redis
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func init() {
+	register("server", []command{
+		{name: "info", arity: -1, flags: loading | stale, categories: "dangerous", run: info, syntax: "[section [section ...]]",
+			summary: "Read the server's figures."},
+		{name: "time", arity: 1, flags: loading | stale | fast, run: serverTime, summary: "Read the server's clock."},
+		{name: "role", arity: 1, flags: noScript | loading | stale | fast, categories: "admin dangerous", run: role,
+			summary: "Learn that the server is a master with no replicas."},
+		{name: "lolwut", arity: -1, flags: readOnly | fast, run: lolwut, syntax: "[VERSION version]", summary: "See a picture and the version."},
+	})
+}
+
+// stats are the counters behind INFO and SLOWLOG.
+type stats struct {
+	started               int64
+	connections, commands int64
+	hits, misses          int64
+	expired, errors       int64
+	slowlog               []slowEntry // oldest first
+	slowCount             int64
+}
+
+// An infoSection's fields are names and values in turn.
+type infoSection struct {
+	title  string
+	fields func(*Server) []any
+}
+
+var infoSections = []infoSection{
+	{"Server", func(s *Server) []any {
+		uptime := (s.clock - s.stats.started) / 1000
+		return []any{"redis_version", Version, "redis_mode", "standalone", "os", "redlane", "arch_bits", 64, "process_id", 1,
+			"run_id", fmt.Sprintf("%040x", s.stats.started), "tcp_port", 6379, "server_time_usec", s.clock * 1000,
+			"uptime_in_seconds", uptime, "uptime_in_days", uptime / 86400, "hz", s.Config("hz")}
+	}},
+	{"Clients", (*Server).clientFigures},
+	{"Memory", func(s *Server) []any {
+		limit, _ := integer(s.Config("maxmemory"))
+		return []any{"used_memory", s.used, "used_memory_human", humanSize(s.used), "number_of_cached_scripts", s.scripting.scripts.Len(),
+			"number_of_libraries", s.scripting.libraries.Len(), "maxmemory", limit, "maxmemory_human", humanSize(limit), "maxmemory_policy", "noeviction"}
+	}},
+	{"Persistence", func(s *Server) []any {
+		return []any{"loading", 0, "async_loading", 0, "rdb_changes_since_last_save", s.disk.writes - s.disk.savedWrites, "rdb_bgsave_in_progress", 0,
+			"rdb_last_save_time", s.disk.savedAt / 1000, "rdb_last_bgsave_status", "ok", "aof_enabled", oneIf(s.config.appendOnly),
+			"aof_rewrite_in_progress", 0, "aof_last_write_status", "ok"}
+	}},
+	{"Stats", func(s *Server) []any {
+		return []any{"total_connections_received", s.stats.connections, "total_commands_processed", s.stats.commands,
+			"expired_keys", s.stats.expired, "evicted_keys", 0, "keyspace_hits", s.stats.hits, "keyspace_misses", s.stats.misses,
+			"pubsub_channels", s.subscribers[channelAudience].queues.Len(), "pubsub_patterns", s.subscribers[patternAudience].queues.Len(),
+			"pubsubshard_channels", s.subscribers[shardAudience].queues.Len(), "total_error_replies", s.stats.errors}
+	}},
+	{"Replication", func(*Server) []any { return []any{"role", "master", "connected_slaves", 0, "master_repl_offset", 0} }},
+	{"Modules", func(*Server) []any { return nil }},
+	{"Cluster", func(*Server) []any { return []any{"cluster_enabled", 0} }},
+	{"Keyspace", (*Server).keyspaceFigures},
+}
+
+func (s *Server) clientFigures() []any {
+	var blocked, subscribed int64
+	for _, c := range s.conns {
+		blocked += oneIf(c.wait != nil || c.held != nil)
+		subscribed += oneIf(c.subscriptions > 0)
+	}
+	return []any{"connected_clients", len(s.conns), "maxclients", s.config.maxClients, "blocked_clients", blocked, "pubsub_clients", subscribed,
+		"watching_clients", len(s.watchers.seats), "total_watched_keys", s.watchers.queues.Len(), "total_blocking_keys", s.waiters.queues.Len()}
+}
+
+func (s *Server) keyspaceFigures() (fields []any) {
+	var figures [databaseCount]struct{ expiring, ttl, withFieldTTL int64 }
+	for _, t := range s.timers.queue {
+		if r, ok := t.owner.(*record); ok {
+			f := &figures[r.db.index]
+			f.withFieldTTL += oneIf(t.due != r.expireAt)
+			if r.expireAt != 0 {
+				f.expiring++
+				f.ttl += min(r.expireAt-s.now, 1<<40)
+			}
+		}
+	}
+	for i, f := range figures {
+		if keys := s.databases[i].keys.Len(); keys > 0 {
+			fields = append(fields, "db"+strconv.Itoa(i),
+				fmt.Sprintf("keys=%d,expires=%d,avg_ttl=%d,subexpiry=%d", keys, f.expiring, f.ttl/max(f.expiring, 1), f.withFieldTTL))
+		}
+	}
+	return fields
+}
+
+func oneIf(set bool) int64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func humanSize(bytes int64) string {
+	if bytes < 1024 {
+		return fmt.Sprint(bytes, "B")
+	}
+	size, unit := float64(bytes)/1024, 0
+	for ; size >= 1024; unit++ {
+		size /= 1024
+	}
+	return fmt.Sprintf("%.2f%c", size, "KMGTPE"[unit])
+}
+
+func info(c *call) error {
+	var sections []string
+	for _, section := range infoSections {
+		names := []string{lowerCase(section.title), "all", "default", "everything"}
+		if len(c.args) > 1 && !slices.ContainsFunc(c.args[1:], func(arg string) bool { return slices.Contains(names, lowerCase(arg)) }) {
+			continue
+		}
+		text := "# " + section.title + "\r\n"
+		for field := range slices.Chunk(section.fields(c.server), 2) {
+			text += fmt.Sprintf("%v:%v\r\n", field...)
+		}
+		sections = append(sections, text)
+	}
+	c.Verbatim("txt", strings.Join(sections, "\r\n"))
+	return nil
+}
+
+func serverTime(c *call) error {
+	now := c.server.clock
+	c.Bulks(strconv.FormatInt(now/1000, 10), strconv.FormatInt(now%1000*1000, 10))
+	return nil
+}
+
+func role(c *call) error {
+	c.Array(3)
+	c.Bulk("master")
+	c.Int(0)
+	c.Array(0)
+	return nil
+}
+
+func lolwut(c *call) error {
+	c.Verbatim("txt", "a --o-----o--\nb -----o-----\n\nredlane, answering as Redis ver. "+Version+"\n")
+	return nil
+}

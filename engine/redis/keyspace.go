@@ -1,0 +1,230 @@
+package redis
+
+// Handlers reach keys only through this file. A write has two halves: change the
+// value (or put or remove the key), then call wrote, which does everything that
+// follows from a change.
+
+import "redlane/engine/store"
+
+// keyOverhead is what a key counts against maxmemory besides its name and value.
+const keyOverhead = 96
+
+// A database is one of the numbered keyspaces.
+type database struct {
+	server *Server
+	index  int
+	keys   store.Dict[record]
+}
+
+// A record is a key and what it holds.
+type record struct {
+	name     string
+	value    store.Value
+	expireAt int64 // 0 if never; follow a change with wrote
+	accessed int64
+	db       *database
+	timer    *timer // for the key's expiry, or that of a part of its value
+	bytes    int    // as counted in Server.used
+	removed  bool
+}
+
+// find returns the key's record, or nil, and leaves no trace of having looked.
+func (db *database) find(key string) *record {
+	item := db.keys.Find(key)
+	if item == nil {
+		return nil
+	}
+	r := &item.Value
+	if r.timer != nil && r.timer.due <= db.server.now { // its turn among many had not yet come
+		if r.expire(); r.removed {
+			return nil
+		}
+	}
+	return r
+}
+
+func (db *database) expireIfDue(key string) { db.find(key) }
+
+// put gives key a new value with no expiry, whether or not it exists.
+func (db *database) put(key string, value store.Value) *record {
+	s := db.server
+	r := db.find(key)
+	if r == nil {
+		r = db.insert(key, value)
+		s.notify(r, newKeyEvent, "new")
+		return r
+	}
+	oldType := r.value.Type()
+	r.value, r.expireAt = value, 0
+	s.notify(r, overwrittenEvent, "overwritten")
+	if oldType != value.Type() {
+		s.notify(r, typeChangedEvent, "type_changed")
+	}
+	return r
+}
+
+// insert is put for a key that does not exist, with no notification.
+func (db *database) insert(key string, value store.Value) *record {
+	item, _ := db.keys.Put(key)
+	item.Value = record{name: item.Key, value: value, accessed: db.server.now, db: db}
+	return &item.Value
+}
+
+// remove takes the key out of its database. The record stays readable.
+func (r *record) remove() {
+	r.db.keys.Delete(r.name)
+	r.removed = true
+	r.recount()
+}
+
+// recount brings the memory count and the expiry timer up to date. Call it
+// alone only for a change that Redis hides from WATCH, as in a consumer group.
+func (r *record) recount() {
+	s, bytes, due := r.db.server, 0, int64(0)
+	if !r.removed {
+		bytes, due = keyOverhead+len(r.name)+r.value.Bytes(), r.expireAt
+		if hash, ok := r.value.(store.Perishable); ok {
+			if next := hash.NextExpiry(); next != 0 && (due == 0 || next < due) {
+				due = next
+			}
+		}
+	}
+	s.used += int64(bytes - r.bytes)
+	r.bytes = bytes
+	if due != 0 || r.timer != nil {
+		r.timer = s.timers.set(r.timer, due, r)
+	}
+}
+
+// wrote is the one place that every change of a key goes through. event is its
+// keyspace notification. A collection left empty is removed.
+func (c *call) wrote(r *record, class eventClass, event string) {
+	s := c.server
+	s.disk.writes++
+	if s.observer != nil {
+		s.report(Event{Kind: KeyWritten, DB: r.db.index, Key: r.name, Text: event})
+	}
+	s.changed(r, class, event)
+}
+
+func (s *Server) changed(r *record, class eventClass, event string) {
+	s.notify(r, class, event)
+	if !r.removed && store.Vanishes(r.value) {
+		r.remove()
+		s.notify(r, genericEvent, "del")
+	}
+	r.recount()
+	if s.watchers.any() || s.waiters.any() {
+		s.touch(r.db, r.name)
+	}
+}
+
+func (s *Server) touch(db *database, key string) {
+	s.spoilWatches(db, key)
+	s.markReady(db, key)
+}
+
+// expire ends the key's life, or that of the parts of its value whose time has come.
+func (r *record) expire() {
+	s := r.db.server
+	if r.expireAt != 0 && r.expireAt <= s.now {
+		s.stats.expired++
+		r.remove()
+		s.report(Event{Kind: KeyExpired, DB: r.db.index, Key: r.name, Text: "expired"})
+		s.changed(r, expiredEvent, "expired")
+		return
+	}
+	if hash, ok := r.value.(store.Perishable); ok {
+		hash.Expire(s.now)
+	}
+	s.report(Event{Kind: KeyExpired, DB: r.db.index, Key: r.name, Text: "hexpired"})
+	s.changed(r, hashEvent, "hexpired")
+}
+
+// lookup finds a key that the command means to write.
+func (c *call) lookup(key string) *record {
+	r := c.db.find(key)
+	if r != nil && !c.conn.noTouch {
+		r.accessed = c.server.now
+	}
+	return r
+}
+
+// read finds a key whose value the command will use, and counts a hit or a miss.
+func (c *call) read(key string) *record { return c.counted(key, c.lookup(key)) }
+
+// peek is read for commands such as TYPE and TTL, which leave the idle time alone.
+func (c *call) peek(key string) *record { return c.counted(key, c.db.find(key)) }
+
+func (c *call) counted(key string, r *record) *record {
+	s := c.server
+	if s.observer != nil {
+		s.report(Event{Kind: KeyRead, DB: c.db.index, Key: key})
+	}
+	if r != nil {
+		s.stats.hits++
+		return r
+	}
+	s.stats.misses++
+	if s.config.events&keyMissEvent != 0 {
+		s.announce(c.db, key, "keymiss")
+	}
+	return nil
+}
+
+// as returns the value of r as a T: nil if there is no key, and an error if it holds another type.
+func as[T store.Value](r *record) (value T, err error) {
+	if r == nil {
+		return value, nil
+	}
+	value, ok := r.value.(T)
+	if !ok {
+		return value, errWrongType
+	}
+	return value, nil
+}
+
+// flush removes every key of the databases.
+func (s *Server) flush(databases ...*database) {
+	for _, db := range databases {
+		s.disk.writes += int64(db.keys.Len())
+		s.report(Event{Kind: Flushed, DB: db.index})
+		s.touchExisting(db, db)
+		for _, item := range db.keys.Items() {
+			item.Value.removed = true
+			item.Value.recount()
+		}
+		db.keys = store.Dict[record]{}
+	}
+}
+
+// swap exchanges the keys of two databases. Clients stay with their database's number.
+func (s *Server) swap(a, b *database) {
+	s.disk.writes++
+	if a == b {
+		return
+	}
+	a.keys, b.keys = b.keys, a.keys
+	for _, db := range []*database{a, b} {
+		for _, item := range db.keys.Items() {
+			item.Value.db = db
+		}
+		s.report(Event{Kind: Flushed, DB: db.index})
+		s.touchExisting(db, a)
+		s.touchExisting(db, b)
+	}
+}
+
+// touchExisting touches the keys of db that someone watches or waits for, if they exist in holder.
+func (s *Server) touchExisting(db, holder *database) {
+	for _, name := range append(s.watchers.names(), s.waiters.names()...) {
+		if index, key := splitScoped(name); index == db.index && holder.keys.Find(key) != nil {
+			s.touch(db, key)
+		}
+	}
+}
+
+// scoped names a key together with its database.
+func scoped(db *database, key string) string { return string(rune(db.index)) + key }
+
+func splitScoped(name string) (db int, key string) { return int(name[0]), name[1:] }

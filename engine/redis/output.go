@@ -1,0 +1,89 @@
+package redis
+
+import (
+	"redlane/engine/journal"
+	"redlane/engine/resp"
+)
+
+// SpanKind says what a Span is.
+type SpanKind uint32
+
+const (
+	// Reply is all that one command answered. Every command gets exactly one, in
+	// order: late if it blocked, and empty under CLIENT REPLY OFF.
+	Reply SpanKind = iota
+	// Push is a message or a line of MONITOR.
+	Push
+	// Closed says that the connection has closed, for whatever reason. It has no bytes.
+	Closed
+)
+
+// A Span gives Output.Bytes[Start:End] to a connection. JavaScript reads spans
+// in place, as four 32-bit numbers.
+type Span struct {
+	Conn       journal.ConnID
+	Kind       SpanKind
+	Start, End uint32
+}
+
+// Output is what the server has sent since the last Reset. A message is encoded
+// once, and its subscribers' spans share the bytes.
+type Output struct {
+	resp.Writer
+	Spans []Span
+}
+
+const (
+	maxKeptBytes = 1 << 20
+	maxPushes    = 4 << 20 // from one command
+)
+
+// Output returns the server's output, for the caller to read and then Reset.
+func (s *Server) Output() *Output { return &s.output }
+
+// Reset empties the output.
+func (o *Output) Reset() {
+	if cap(o.Bytes) > maxKeptBytes || cap(o.Spans) > maxKeptBytes {
+		o.Bytes, o.Spans = nil, nil
+	}
+	o.Bytes, o.Spans, o.Overflowed = o.Bytes[:0], o.Spans[:0], false
+}
+
+// give assigns the bytes written since start to c.
+func (o *Output) give(c *conn, kind SpanKind, start int) {
+	o.Spans = append(o.Spans, Span{c.id, kind, uint32(start), uint32(len(o.Bytes))})
+}
+
+// A broadcast sends one push to many connections, encoding it once for each protocol.
+type broadcast struct {
+	server  *Server
+	encoded [2]Span
+}
+
+// to queues the push for c, behind the reply of the command that is running.
+func (b *broadcast) to(c *conn, encode func(*resp.Writer)) {
+	pushes, span := &b.server.pushes, &b.encoded[0]
+	if c.resp3 {
+		span = &b.encoded[1]
+	}
+	if span.End == 0 {
+		span.Start, pushes.RESP3 = uint32(len(pushes.Bytes)), c.resp3
+		encode(&pushes.Writer)
+		span.End = uint32(len(pushes.Bytes))
+	}
+	if pushes.Overflowed || len(pushes.Spans) >= maxPushes {
+		b.server.closeSoon(c) // as Redis does with a subscriber past its output limit
+		return
+	}
+	pushes.Spans = append(pushes.Spans, Span{c.id, Push, span.Start, span.End})
+}
+
+// flushPushes moves the queued pushes to the output.
+func (s *Server) flushPushes() {
+	offset := uint32(len(s.output.Bytes))
+	s.output.Bytes = append(s.output.Bytes, s.pushes.Bytes...)
+	for _, span := range s.pushes.Spans {
+		s.output.Spans = append(s.output.Spans, Span{span.Conn, span.Kind, offset + span.Start, offset + span.End})
+	}
+	s.pushes.Reset()
+}

@@ -1,0 +1,146 @@
+// Package redis is Redis 8.8 as a deterministic state machine: journal entries
+// go in, and bytes for each connection come out. It has no clock, I/O or
+// randomness of its own, so one journal gives one state on every machine.
+//
+// A command travels through dispatch.go to its handler, in the file of its
+// family. Handlers reach keys through keyspace.go, whose wrote is the one place
+// that serves WATCH, blocked clients, notifications and persistence.
+package redis
+
+import (
+	"cmp"
+	"strconv"
+
+	"redlane/engine/journal"
+)
+
+// Version is the release of Redis that the engine answers as.
+const Version = "8.8.0"
+
+// DefaultMaxMemory is maxmemory unless Options say otherwise.
+const DefaultMaxMemory = 256 << 20
+
+const databaseCount = 16
+
+// Options are what a journal cannot change.
+type Options struct {
+	// MaxMemory is the initial maxmemory in bytes. Whatever CONFIG SET says
+	// later, the data never grows far past twice this.
+	MaxMemory int64
+}
+
+// A Server is the whole state of one Redis. It is not safe for concurrent use.
+type Server struct {
+	options Options
+	config  config
+	stats   stats
+	disk    disk
+	random  generator
+
+	clock int64 // the latest entry's time
+	now   int64 // the time that commands see, which stands still during a script
+
+	databases [databaseCount]database
+	used      int64 // bytes counted against maxmemory
+	timers    timers
+	scripting scripting
+
+	conns       map[journal.ConnID]*conn
+	lastNumber  int64 // the latest CLIENT ID
+	watchers    roster
+	waiters     roster
+	subscribers [audienceCount]roster
+	monitors    []*conn
+	pause       pause
+	held        []*conn // whose next command a pause or a script holds back
+
+	// The rest is scratch, which means nothing between entries.
+	acting    *conn
+	sender    *conn // of the latest Send, to save looking it up
+	runnable  []*conn
+	readyKeys []readyKey
+	waking    bool
+	globber   Globber // for the command that is running
+	output    Output
+	pushes    Output
+	observer  func(Event)
+}
+
+// New returns an empty server. It starts at the time of its first entry.
+func New(options Options) *Server {
+	options.MaxMemory = cmp.Or(options.MaxMemory, DefaultMaxMemory)
+	s := &Server{options: options, conns: map[journal.ConnID]*conn{}}
+	s.config.reset(options)
+	s.pause.server = s
+	for i := range s.databases {
+		s.databases[i] = database{server: s, index: i}
+	}
+	return s
+}
+
+// Apply takes the next entry of the journal. An entry for a connection that is
+// not open does nothing. The server may keep substrings of e.Data.
+func (s *Server) Apply(e journal.Entry) {
+	if e.Time > s.clock || s.timers.anyDue(s.now) {
+		s.advance(e.Time)
+	}
+	switch e.Kind {
+	case journal.Send:
+		s.receive(e.Conn, e.Data)
+	case journal.Connect:
+		s.connect(e)
+	case journal.Disconnect:
+		if c := s.conns[e.Conn]; c != nil {
+			s.close(c)
+		}
+	case journal.Tick:
+		s.continueScript()
+	case journal.Restart:
+		s.shutDown(s.config.hasSavePoints())
+	case journal.PowerCut:
+		s.restart(true)
+	case journal.DropAll:
+		s.abandonScript()
+		s.closeAll()
+	case journal.Seed:
+		s.random.state, _ = strconv.ParseUint(e.Data, 10, 64)
+	case journal.Note:
+	}
+	if len(s.runnable) > 0 {
+		s.serveRunnable()
+	}
+	s.acting = nil
+}
+
+// advance moves the clock and does whatever has fallen due.
+func (s *Server) advance(to int64) {
+	s.clock = max(s.clock, to)
+	if s.stats.started == 0 {
+		s.stats.started, s.disk.savedAt = s.clock, s.clock
+	}
+	if s.scripting.running != nil {
+		return
+	}
+	s.globber = Globber{}
+	s.keepDiskCurrent(s.clock)
+	s.now = s.clock
+	s.timers.fire(s.now)
+	s.settle()
+	s.serveRunnable()
+}
+
+// NextTick returns the time at which the server next has something to do
+// unasked: an expiry, a time-out, or the next slice of a long script.
+func (s *Server) NextTick() (at int64, ok bool) {
+	if s.scripting.running != nil {
+		return s.clock + sliceMilliseconds, true
+	}
+	at, ok = s.timers.next()
+	return max(at, s.clock), ok
+}
+
+// Now returns the time of the latest entry.
+func (s *Server) Now() int64 { return s.clock }
+
+// Close frees what the garbage collector cannot: a script's coroutine. The server must not be used again.
+func (s *Server) Close() { s.scripting.close() }

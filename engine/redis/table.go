@@ -1,0 +1,170 @@
+package redis
+
+// One table describes every command. It drives dispatch, COMMAND, the checks in
+// transactions and scripts, and the shell's completion and help. Each family
+// registers its commands from its own file when the program starts, and the
+// table never changes afterwards.
+
+import (
+	"slices"
+	"strings"
+
+	"redlane/engine/resp"
+)
+
+// A command is a row of the table.
+type command struct {
+	name    string // in lower case; "client|id" for a subcommand
+	arity   int    // with the name; negative means at least that many
+	flags   flags
+	keys    keySpec
+	syntax  string // what follows the name: "key [NX | XX] <LEFT | RIGHT> member [member ...]"
+	summary string
+	run     func(*call) error // nil for a command that only holds subcommands
+
+	// categories are ACL categories besides those that the flags imply, such as
+	// "keyspace dangerous". If it is empty, the group gives one; "-" means none.
+	categories string
+
+	group       string
+	parent      *command
+	subcommands []*command
+}
+
+type flags uint32
+
+// The flags that COMMAND reports, in its order, and then our own.
+const (
+	writes flags = 1 << iota
+	readOnly
+	denyOOM
+	admin
+	pubSub
+	noScript
+	blocking
+	loading
+	stale
+	skipMonitor
+	skipSlowlog
+	fast
+	noAuth
+	noMandatoryKeys
+	noAsyncLoading
+	noMulti
+	movableKeys // follows from the keySpec
+	allowBusy
+
+	replicates      // may have effects without being a write, so CLIENT PAUSE WRITE holds it
+	neverQueued     // runs at once inside MULTI
+	whileSubscribed // allowed on a subscribed RESP2 connection
+	harmless        // administrative, but only looks, so guests may run it
+)
+
+// A keySpec says which arguments are keys.
+type keySpec struct {
+	first, last, step int                          // a negative last counts from the end
+	countAt           int                          // or, as well: this argument says how many keys follow it
+	find              func(args []string) []string // or, as well: the keys that options name
+}
+
+var (
+	oneKey  = keySpec{first: 1, last: 1, step: 1}
+	twoKeys = keySpec{first: 1, last: 2, step: 1}
+	allKeys = keySpec{first: 1, last: -1, step: 1}
+)
+
+// in returns the keys among args, and false if their count is malformed.
+func (k keySpec) in(args []string) (keys []string, ok bool) {
+	last := k.last
+	if last < 0 {
+		last += len(args)
+	}
+	for i := k.first; i > 0 && i <= last && i < len(args); i += k.step {
+		keys = append(keys, args[i])
+	}
+	if k.countAt > 0 {
+		rest := args[k.countAt+1:]
+		count, ok := resp.ParseInt(args[k.countAt])
+		if !ok || count < 0 || count > int64(len(rest)) {
+			return nil, false
+		}
+		keys = append(keys, rest[:count]...)
+	}
+	if k.find != nil {
+		keys = append(keys, k.find(args)...)
+	}
+	return keys, true
+}
+
+var table struct {
+	byName   map[string]*command // in lower and in upper case
+	topLevel []*command          // by name
+}
+
+// register adds commands of one group, as COMMAND DOCS names it: "string",
+// "sorted-set". A command must come before its subcommands.
+func register(group string, commands []command) {
+	if table.byName == nil {
+		table.byName = make(map[string]*command, 1024)
+	}
+	for i := range commands {
+		cmd := &commands[i]
+		cmd.group = group
+		if cmd.keys.countAt > 0 || cmd.keys.find != nil {
+			cmd.flags |= movableKeys
+		}
+		table.byName[cmd.name], table.byName[keyword(cmd.name)] = cmd, cmd
+		siblings := &table.topLevel
+		if parentName, _, isSubcommand := strings.Cut(cmd.name, "|"); isSubcommand {
+			cmd.parent = table.byName[parentName]
+			siblings = &cmd.parent.subcommands
+		}
+		at, _ := slices.BinarySearchFunc(*siblings, cmd.name, func(c *command, name string) int { return strings.Compare(c.name, name) })
+		*siblings = slices.Insert(*siblings, at, cmd)
+	}
+}
+
+func commandNamed(name string) *command {
+	if cmd := table.byName[name]; cmd != nil || len(name) > 64 {
+		return cmd
+	}
+	return table.byName[lowerCase(name)]
+}
+
+// lookUp finds the command that args name. With a wrong arity it returns both the command and an error.
+func lookUp(args []string) (*command, error) {
+	cmd := commandNamed(args[0])
+	if cmd == nil || cmd.parent != nil {
+		return nil, unknownCommand(args)
+	}
+	if cmd.subcommands != nil && len(args) > 1 {
+		if cmd = commandNamed(cmd.name + "|" + args[1]); cmd == nil {
+			return nil, failure("ERR unknown subcommand '" + excerpt(args[1], 128) + "'. Try " + keyword(args[0]) + " HELP.")
+		}
+	}
+	if !cmd.accepts(len(args)) {
+		return cmd, wrongArity(cmd.name)
+	}
+	return cmd, nil
+}
+
+func (cmd *command) accepts(argCount int) bool {
+	return argCount == cmd.arity || cmd.arity < 0 && argCount >= -cmd.arity
+}
+
+func unknownCommand(args []string) error {
+	if err := outOfScope(args[0]); err != nil {
+		return err
+	}
+	text := "ERR unknown command '" + excerpt(args[0], 128) + "'"
+	if len(args) == 1 {
+		return failure(text)
+	}
+	quoted := ""
+	for _, arg := range args[1:] {
+		if len(quoted) < 128 {
+			quoted += "'" + excerpt(arg, 128-len(quoted)) + "' "
+		}
+	}
+	return failure(text + ", with args beginning with: " + quoted)
+}
