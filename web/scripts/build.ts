@@ -1,4 +1,4 @@
-// Builds the site into server/site/files, from web/src and the wasm in web/build.
+// Builds the site into server/site/files, from web/src and the wasm file that is its argument.
 //
 // Every src/*/*.html is a page. What it links to is bundled into assets/ under hashed names, and
 // each file gets a brotli and a gzip twin, which --fast leaves out.
@@ -11,6 +11,7 @@ import { type BuildOptions, build, type Metafile } from "esbuild";
 
 const site = "../server/site/files";
 const assets = path.join(site, "assets");
+const wasmFile = process.argv[2];
 const fast = process.argv.includes("--fast");
 const common = { bundle: true, format: "esm", target: "es2023", charset: "utf8", minify: !fast } satisfies BuildOptions;
 const localLink = /<(?:script|link)\b[^>]*?\b(?:src|href)="(\.[^"]+)"[^>]*>/g;
@@ -23,9 +24,9 @@ const filesIn = async (folder: string): Promise<string[]> =>
 const hash = (bytes: Uint8Array): string => createHash("sha256").update(bytes).digest("hex").slice(0, 10);
 
 /** Copies a file into assets/ and returns its hashed name there. */
-async function addAsset(file: string): Promise<string> {
+async function addAsset(file: string, as: string): Promise<string> {
   const bytes = await readFile(file);
-  const { name, ext } = path.parse(file);
+  const { name, ext } = path.parse(as);
   const hashed = `${name}-${hash(bytes)}${ext}`;
   await writeFile(path.join(assets, hashed), bytes);
   return hashed;
@@ -33,10 +34,10 @@ async function addAsset(file: string): Promise<string> {
 
 /** Builds the engine's files, and returns the constants by which code in a folder of the site finds them. */
 async function buildEngine(): Promise<(assetsPath: string) => Record<string, string>> {
-  const wasm = await addAsset("build/engine.wasm");
-  const wasmSize = (await readFile("build/engine.wasm")).length;
+  const wasm = await addAsset(wasmFile, "engine.wasm");
+  const wasmSize = (await readFile(wasmFile)).length;
   await build({ ...common, entryPoints: ["src/engine/worker.ts"], outfile: "build/worker.js" });
-  const worker = await addAsset("build/worker.js");
+  const worker = await addAsset("build/worker.js", "worker.js");
   return (assetsPath) => ({
     WASM_PATH: JSON.stringify(assetsPath + wasm),
     WASM_SIZE: String(wasmSize),

@@ -1,0 +1,5 @@
+package session
+
+type keysState struct{}
+
+func keysMethods() methods { return nil }

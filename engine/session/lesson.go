@@ -1,0 +1,5 @@
+package session
+
+type lessonState struct{}
+
+func lessonMethods() methods { return nil }

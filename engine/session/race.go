@@ -1,0 +1,5 @@
+package session
+
+type raceState struct{}
+
+func raceMethods() methods { return nil }

@@ -1,0 +1,5 @@
+package session
+
+type roomState struct{}
+
+func roomMethods() methods { return nil }

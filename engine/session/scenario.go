@@ -1,0 +1,5 @@
+package session
+
+type scenarioState struct{}
+
+func scenarioMethods() methods { return nil }

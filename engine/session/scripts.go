@@ -1,0 +1,5 @@
+package session
+
+type scriptsState struct{}
+
+func scriptsMethods() methods { return nil }

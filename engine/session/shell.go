@@ -1,0 +1,5 @@
+package session
+
+type shellState struct{}
+
+func shellMethods() methods { return nil }

@@ -1,0 +1,5 @@
+package session
+
+type timelineState struct{}
+
+func timelineMethods() methods { return nil }

@@ -1,0 +1,226 @@
+// An Engine is the page's handle on one session, wherever that runs. It can be used at once: what it
+// is asked waits for the wasm. Everything asked or sent in one turn of the event loop travels together.
+import { engineModule, type Progress, startWorker } from "./download";
+import type { Methods, Phrase } from "./methods.gen";
+import { type Lane, type Output, phrase, type Report, type Request } from "./protocol";
+
+export interface EngineOptions {
+  /** Run in a Web Worker, which is the default, or in this thread. */
+  worker?: boolean;
+  /** Where to keep the data. Without one, nothing is stored. */
+  workspace?: { readonly id: string };
+  onProgress?: Progress;
+  /** Reads the replies to what is sent through the lane. The Output is valid only during the call. */
+  onOutput?: (output: Output) => void;
+}
+
+export interface EngineEvents {
+  /** Something is different: ask again. */
+  change: () => void;
+  notice: (notice: Phrase) => void;
+  /** A message from the session's Orderer. */
+  post: (message: Uint8Array) => void;
+  /** The wasm died, and is being replaced by one with the same data, no connections and no Orderer. */
+  restart: () => void;
+  /** The engine was closed, or could not start. */
+  close: (reason: EngineError) => void;
+}
+
+export type Method = keyof Methods;
+export type RequestOf<M extends Method> = Methods[M]["request"];
+export type AnswerOf<M extends Method> = Methods[M]["answer"];
+// biome-ignore lint/suspicious/noConfusingVoidType: void is the type of a method without a request
+type Arguments<M extends Method> = RequestOf<M> extends void ? [request?: undefined] : [request: RequestOf<M>];
+
+/** A phrase in English. */
+export const english = ({ format, args }: Phrase): string => format.replace(/\{(\d+)\}/g, (_, i) => args?.[i] ?? "");
+
+/** An error whose phrase can be translated. */
+export class EngineError extends Error {
+  override name = "EngineError";
+
+  constructor(readonly phrase: Phrase) {
+    super(english(phrase));
+  }
+}
+
+interface Waiter {
+  resolve(answer: never): void;
+  reject(error: EngineError): void;
+}
+
+const READY = 0;
+const FRAME_HEADER = 8;
+const usualBatch = 64 << 10;
+
+/** Gathers what is sent into the frames that the wasm's sendFrames takes. */
+class FrameLane implements Lane {
+  bytes = new Uint8Array(usualBatch);
+  start = FRAME_HEADER;
+  private view = new DataView(this.bytes.buffer);
+
+  constructor(private readonly onFirst: () => void) {}
+
+  grow(used: number, size: number): void {
+    const written = this.bytes.subarray(0, used);
+    this.bytes = new Uint8Array(size);
+    this.bytes.set(written);
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  send(conn: number, end: number): void {
+    if (this.start === FRAME_HEADER) this.onFirst();
+    this.view.setUint32(this.start - FRAME_HEADER, conn, true);
+    this.view.setUint32(this.start - FRAME_HEADER + 4, end - this.start, true);
+    this.start = end + FRAME_HEADER;
+  }
+
+  take(): Uint8Array | undefined {
+    if (this.start === FRAME_HEADER) return undefined;
+    const frames = this.bytes.slice(0, this.start - FRAME_HEADER);
+    this.start = FRAME_HEADER;
+    if (this.bytes.length > 16 * usualBatch) this.grow(0, usualBatch);
+    return frames;
+  }
+}
+
+export class Engine {
+  /** Settles once the engine has its data and answers, or has failed to start. */
+  readonly ready: Promise<void>;
+  /** Final once the engine is ready. */
+  lane: Lane;
+  private readonly frames = new FrameLane(() => this.flushSoon());
+  private readonly listeners = new Map<keyof EngineEvents, Set<(...args: never[]) => void>>();
+  private readonly waiters = new Map<number, Waiter>();
+  private lastId = READY;
+  private requests: Request[] = [];
+  private flushing = false;
+  private transport?: (requests: Request[]) => void;
+  private stop?: () => void;
+  private closed?: EngineError;
+
+  constructor(private readonly options: EngineOptions) {
+    this.lane = this.frames;
+    this.ready = new Promise((resolve, reject) => this.waiters.set(READY, { resolve, reject }));
+    this.ready.catch(() => {}); // every ask fails too, so nobody has to look here
+    this.launch().catch((error) => this.end(phrase("The engine could not start: {0}", error)));
+  }
+
+  ask<M extends Method>(method: M, ...[request]: Arguments<M>): Promise<AnswerOf<M>> {
+    return new Promise((resolve, reject) => {
+      if (this.closed) throw this.closed;
+      const id = ++this.lastId;
+      this.enqueue({ kind: "ask", id, method, json: JSON.stringify(request ?? null) });
+      this.waiters.set(id, { resolve, reject });
+    });
+  }
+
+  /** Passes a message to the session's Orderer. */
+  deliver(message: Uint8Array): void {
+    this.enqueue({ kind: "deliver", message });
+  }
+
+  /** Listens for an event, and returns the function that stops listening. */
+  on<E extends keyof EngineEvents>(event: E, listener: EngineEvents[E]): () => void {
+    const listeners = this.listeners.get(event) ?? new Set();
+    this.listeners.set(event, listeners.add(listener));
+    return () => void listeners.delete(listener);
+  }
+
+  /** Stops the engine at once, even in the middle of a long answer. What is still waiting fails. */
+  close(): void {
+    this.end(phrase("the engine is closed"));
+  }
+
+  private async launch(): Promise<void> {
+    const { worker = true, workspace, onProgress, onOutput } = this.options;
+    const [module, transport] = await Promise.all([engineModule(onProgress), worker ? this.inWorker() : this.inThread()]);
+    if (this.closed) return this.stop?.();
+    this.transport = transport;
+    this.requests.unshift({ kind: "start", module, workspace: workspace?.id, wantsOutput: onOutput !== undefined });
+    this.flush();
+  }
+
+  private inWorker(): (requests: Request[]) => void {
+    const worker = startWorker();
+    worker.onmessage = ({ data }: MessageEvent<Report[]>) => this.receive(data);
+    worker.onerror = ({ message }) => this.end(phrase("The engine could not start: {0}", message ?? "no worker"));
+    this.stop = () => worker.terminate();
+    return (requests) => worker.postMessage(requests);
+  }
+
+  private async inThread(): Promise<(requests: Request[]) => void> {
+    const { Host } = await import("./host");
+    // With a workspace, replies must wait until they are saved, so they cannot be read in place.
+    const inPlace = this.options.workspace ? undefined : this.options.onOutput;
+    const host = new Host((reports) => this.receive(reports), inPlace);
+    if (inPlace) this.lane = host;
+    this.stop = () => host.close();
+    return (requests) => host.receive(requests);
+  }
+
+  private enqueue(request: Request): void {
+    this.cutFrames();
+    this.requests.push(request);
+    this.flushSoon();
+  }
+
+  private cutFrames(): void {
+    const frames = this.frames.take();
+    if (frames) this.requests.push({ kind: "frames", frames });
+  }
+
+  private flushSoon(): void {
+    if (this.flushing) return;
+    this.flushing = true;
+    void Promise.resolve().then(() => this.flush());
+  }
+
+  private flush(): void {
+    this.flushing = false;
+    this.cutFrames();
+    if (this.closed) this.requests = [];
+    else if (this.transport && this.requests.length > 0) this.transport(this.requests.splice(0));
+  }
+
+  private receive(reports: Report[]): void {
+    for (const report of reports) {
+      if (this.closed) return;
+      if (report.kind === "output") this.options.onOutput?.(report.output);
+      else if (report.kind === "ready") this.takeWaiter(READY)?.resolve(undefined as never);
+      else if (report.kind === "answer") this.takeWaiter(report.id)?.resolve(JSON.parse(report.json) as never);
+      else if (report.kind === "failure") this.takeWaiter(report.id)?.reject(new EngineError(report.phrase));
+      else if (report.kind === "notice") this.emit("notice", report.phrase);
+      else if (report.kind === "dead") this.end(report.phrase);
+      else if (report.kind === "post") this.emit("post", report.message);
+      else this.emit(report.kind);
+    }
+  }
+
+  private takeWaiter(id: number): Waiter | undefined {
+    const waiter = this.waiters.get(id);
+    this.waiters.delete(id);
+    return waiter;
+  }
+
+  private emit<E extends keyof EngineEvents>(event: E, ...args: Parameters<EngineEvents[E]>): void {
+    for (const listener of this.listeners.get(event) ?? []) {
+      try {
+        listener(...(args as never[]));
+      } catch (error) {
+        console.error(error); // one listener's fault must not lose the reports that follow
+      }
+    }
+  }
+
+  private end(reason: Phrase): void {
+    if (this.closed) return;
+    this.closed = new EngineError(reason);
+    this.stop?.();
+    for (const waiter of this.waiters.values()) waiter.reject(this.closed);
+    this.waiters.clear();
+    this.emit("close", this.closed);
+  }
+}
+
+export const startEngine = (options: EngineOptions = {}): Engine => new Engine(options);

@@ -1,0 +1,234 @@
+// A Host looks after an instance, in a worker or in the page's thread: it ticks it, saves it, and
+// replaces it if it dies. Where there is a workspace, nothing is reported until what led to it is
+// saved, so whatever a user has seen survives a reload.
+import { Instance } from "./instance";
+import { type Lane, type Output, phrase, type Report, type Request, WORDS_IN_SPAN } from "./protocol";
+import { RecordStore } from "./storage";
+
+const idleAfter = 1000;
+const longestTimeout = 2 ** 31 - 1;
+const decoder = new TextDecoder();
+
+type Timer = ReturnType<typeof setTimeout>;
+
+export class Host implements Lane {
+  private module?: WebAssembly.Module;
+  private instance!: Instance;
+  private store?: RecordStore;
+  private running = false;
+  private closed = false;
+  private wantsOutput = false;
+  private requests: Request[] = [];
+  private reports: Report[] = [];
+  private reporting = false;
+  private revision = 0;
+  private wake = 0;
+  private tickTimer?: Timer;
+  private idleTimer?: Timer;
+  private idle = false;
+
+  /** With onOutput, a client in this thread uses the Host as its Lane, and reads replies in place. */
+  constructor(
+    private readonly post: (reports: Report[]) => void,
+    private readonly onOutput?: (output: Output) => void,
+  ) {}
+
+  receive(requests: Request[]): void {
+    for (const request of requests) {
+      if (request.kind === "start") void this.begin(request);
+      else if (this.running) this.guard(() => this.handle(request));
+      else this.requests.push(request);
+    }
+    void this.report();
+  }
+
+  close(): void {
+    this.running = false;
+    this.closed = true;
+    clearTimeout(this.tickTimer);
+    clearTimeout(this.idleTimer);
+  }
+
+  readonly start = 0;
+
+  get bytes(): Uint8Array {
+    return this.instance.inbox;
+  }
+
+  grow(used: number, size: number): void {
+    const written = this.instance.inbox.slice(0, used);
+    this.instance.reserve(size);
+    this.instance.inbox.set(written);
+  }
+
+  send(conn: number, end: number): void {
+    const { instance } = this;
+    try {
+      instance.send(conn, end);
+    } catch (error) {
+      this.restart(error);
+      return;
+    }
+    if (instance.hasLetters || instance.wake !== this.wake) {
+      this.collect();
+      void this.report();
+    } else {
+      this.onOutput?.(instance);
+    }
+  }
+
+  private async begin({ module, workspace, wantsOutput }: Extract<Request, { kind: "start" }>): Promise<void> {
+    this.module = module;
+    this.wantsOutput = wantsOutput;
+    await this.launch(async () => {
+      const store = workspace === undefined ? undefined : new RecordStore(workspace);
+      const [instance, records = []] = await Promise.all([Instance.create(module), store?.read()]);
+      instance.start(records.length > 0 ? "store" : "nowhere", records);
+      const failure = instance.letters().find(({ kind }) => kind === "failure");
+      if (failure) {
+        const format = "Your saved work could not be opened. It is left as it is, and nothing you do here is saved.";
+        this.reports.push({ kind: "notice", phrase: phrase(format) });
+        this.reports.push({ kind: "notice", phrase: JSON.parse(decoder.decode(failure.data)) });
+        instance.start("nowhere", []);
+      } else {
+        this.store = store;
+      }
+      this.reports.push({ kind: "ready" });
+      return instance;
+    });
+  }
+
+  /** Replaces an instance that died with one that holds its records. */
+  private restart(error: unknown): void {
+    console.error(error);
+    this.running = false;
+    clearTimeout(this.tickTimer);
+    this.wake = 0;
+    const records = this.instance.salvage();
+    this.post([...this.reports.splice(0), { kind: "restart" }]);
+    void this.launch(async () => {
+      const instance = await Instance.create(this.module as WebAssembly.Module);
+      instance.start("crash", records);
+      if (instance.letters().some(({ kind }) => kind === "failure")) throw error;
+      return instance;
+    });
+  }
+
+  private async launch(create: () => Promise<Instance>): Promise<void> {
+    try {
+      this.instance = await create();
+    } catch (error) {
+      this.post([{ kind: "dead", phrase: phrase("The engine could not start: {0}", error) }]);
+      return;
+    }
+    if (this.closed) return;
+    this.running = true;
+    this.revision = -1;
+    this.collect();
+    this.receive(this.requests.splice(0));
+  }
+
+  private guard(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.restart(error);
+    }
+  }
+
+  private handle(request: Request): void {
+    if (request.kind === "frames") this.instance.sendFrames(request.frames);
+    if (request.kind === "deliver") this.instance.deliver(request.message);
+    if (request.kind !== "ask") {
+      this.collect();
+      return;
+    }
+    try {
+      this.instance.ask(request.method, request.json);
+    } catch (error) {
+      this.reports.push({ kind: "failure", id: request.id, phrase: phrase("the engine failed ({0})", error) });
+      throw error;
+    }
+    this.collect(request.id);
+  }
+
+  /** Gathers the outcome of a call to the instance. */
+  private collect(id = 0): void {
+    const { instance, reports } = this;
+    for (const { kind, key, data } of instance.hasLetters ? instance.letters() : []) {
+      if (kind === "answer") reports.push({ kind, id, json: decoder.decode(data) });
+      else if (kind === "failure" || kind === "notice") reports.push({ kind, id, phrase: JSON.parse(decoder.decode(data)) });
+      else if (kind === "post") reports.push({ kind, message: data });
+      else this.store?.change(kind, key, data);
+    }
+    if (instance.wake !== this.wake) this.schedule(instance.wake);
+    if (instance.spanCount === 0) return;
+    if (this.onOutput) this.onOutput(instance);
+    else if (this.wantsOutput) reports.push({ kind: "output", output: copyOutput(instance) });
+  }
+
+  private schedule(wake: number): void {
+    const later = this.tickTimer !== undefined && this.wake !== 0 && wake > this.wake;
+    this.wake = wake;
+    if (later) return; // a tick that comes early costs less than moving the timer for each command
+    clearTimeout(this.tickTimer);
+    this.tickTimer = wake === 0 ? undefined : setTimeout(() => this.tick(), Math.min(wake - Date.now(), longestTimeout));
+  }
+
+  private tick(): void {
+    this.tickTimer = undefined;
+    this.wake = 0;
+    this.guard(() => {
+      this.instance.tick();
+      this.collect();
+    });
+    void this.report();
+  }
+
+  /** Saves what has changed, and then posts the reports that were waiting. */
+  private async report(): Promise<void> {
+    if (this.reporting) return;
+    this.reporting = true;
+    while (this.running && (this.reports.length > 0 || this.idle || this.revision !== this.instance.revision)) {
+      const changed = this.revision !== this.instance.revision;
+      this.revision = this.instance.revision;
+      const saving = this.store && (changed || this.idle) && this.save(this.store);
+      const reports = this.reports.splice(0);
+      if (changed) reports.push({ kind: "change" });
+      if (saving) reports.push(...(await saving));
+      if (reports.length > 0) this.post(reports);
+    }
+    this.reporting = false;
+  }
+
+  private save(store: RecordStore): Promise<Report[]> {
+    const { idle } = this;
+    this.idle = false;
+    this.guard(() => {
+      this.instance.save(idle);
+      this.collect();
+    });
+    clearTimeout(this.idleTimer);
+    if (!idle) {
+      this.idleTimer = setTimeout(() => {
+        this.idle = true;
+        void this.report();
+      }, idleAfter);
+    }
+    const failedBefore = store.failing;
+    return store.write().then(
+      () => [],
+      (error) => (failedBefore ? [] : [{ kind: "notice", phrase: phrase("Your work could not be saved: {0}", error) }]),
+    );
+  }
+}
+
+function copyOutput({ bytes, words, firstByte, byteCount, firstSpan, spanCount }: Instance): Output {
+  return {
+    bytes: bytes.slice(firstByte, firstByte + byteCount),
+    words: words.slice(firstSpan, firstSpan + spanCount * WORDS_IN_SPAN),
+    firstByte: 0,
+    firstSpan: 0,
+    spanCount,
+  };
+}

@@ -1,0 +1,2 @@
+export * from "./engine";
+export type * from "./methods.gen";

@@ -1,0 +1,43 @@
+// What an Engine and its Host say to each other. Both send lists, so that one message to or from a
+// worker carries all that is waiting.
+import type { Phrase } from "./methods.gen";
+
+export type Request =
+  | { kind: "start"; module: WebAssembly.Module; workspace?: string; wantsOutput: boolean }
+  | { kind: "ask"; id: number; method: string; json: string }
+  | { kind: "frames"; frames: Uint8Array }
+  | { kind: "deliver"; message: Uint8Array };
+
+export type Report =
+  | { kind: "ready" | "change" | "restart" }
+  | { kind: "answer"; id: number; json: string }
+  | { kind: "failure"; id: number; phrase: Phrase }
+  | { kind: "notice"; phrase: Phrase }
+  | { kind: "dead"; phrase: Phrase }
+  | { kind: "post"; message: Uint8Array }
+  | { kind: "output"; output: Output };
+
+/** A view of Go's redis.Output. A span is four words: its connection, its kind, and its start and end. */
+export interface Output {
+  readonly bytes: Uint8Array;
+  readonly words: Uint32Array;
+  readonly firstByte: number;
+  readonly firstSpan: number;
+  readonly spanCount: number;
+}
+
+export const WORDS_IN_SPAN = 4;
+
+/** Where a client writes its commands. */
+export interface Lane {
+  /** A command is written here, from start on. */
+  readonly bytes: Uint8Array;
+  readonly start: number;
+  /** Makes bytes at least size long, keeping those before used. */
+  grow(used: number, size: number): void;
+  /** Sends the bytes from start up to end. */
+  send(conn: number, end: number): void;
+}
+
+/** Builds one of our own messages, as Go's phrase.New does. */
+export const phrase = (format: string, ...args: unknown[]): Phrase => ({ format, args: args.map(String) });
