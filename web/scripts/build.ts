@@ -3,7 +3,7 @@
 // Every src/*/*.html is a page. What it links to is bundled into assets/ under hashed names, and
 // each file gets a brotli and a gzip twin, which --fast leaves out.
 import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
@@ -78,6 +78,11 @@ async function buildPages(define: Record<string, string>): Promise<void> {
   }
 }
 
+async function buildApi(define: Record<string, string>): Promise<void> {
+  await build({ ...common, define, entryPoints: ["src/api/index.ts"], outfile: path.join(site, "redlane.js") });
+  await copyFile("src/api/types.ts", path.join(site, "redlane.d.ts"));
+}
+
 /** Writes a file's compressed twins. Brotli takes a while over the wasm, so its results are kept between builds. */
 async function compress(file: string): Promise<void> {
   const bytes = await readFile(file);
@@ -94,7 +99,7 @@ for (const name of await readdir(site)) {
 }
 await mkdir(assets);
 const engineAt = await buildEngine();
-await buildPages(engineAt("./"));
+await Promise.all([buildPages(engineAt("./")), buildApi(engineAt("./assets/"))]);
 if (!fast) {
   await mkdir("build/brotli", { recursive: true });
   await Promise.all((await filesIn(site)).filter((file) => !file.endsWith(".keep")).map(compress));

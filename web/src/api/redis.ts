@@ -1,0 +1,79 @@
+// One engine, and the sharing out of its output among its connections.
+import { Engine, type EngineOptions, english } from "../engine/engine";
+import { type Output, WORDS_IN_SPAN } from "../engine/protocol";
+import { Connection } from "./connection";
+import type * as api from "./types";
+
+const REPLY = 0;
+const PUSH = 1;
+
+export class Redis implements api.Redis {
+  onnotice = (message: string): void => console.warn(`redlane: ${message}`);
+  readonly engine: Engine;
+  private readonly connections = new Map<number, Connection>();
+  // Messages wait until the output has been read, as a handler may well send a command.
+  private receivers: Connection[] = [];
+  private messages: api.Reply[] = [];
+
+  constructor(options: EngineOptions) {
+    this.engine = new Engine({ ...options, onOutput: (output) => this.share(output) });
+    this.engine.on("notice", (notice) => this.onnotice(english(notice)));
+    this.engine.on("restart", () => this.endAll());
+    this.engine.on("close", () => this.endAll());
+  }
+
+  async connect({ name = "js", binary = false }: api.ConnectOptions = {}): Promise<api.Connection> {
+    const id = await this.engine.ask("session.connect", { name });
+    const connection = new Connection(this.engine, id, binary);
+    this.connections.set(id, connection);
+    return connection;
+  }
+
+  close(): void {
+    this.engine.close();
+  }
+
+  private share({ bytes, words, firstByte, firstSpan, spanCount }: Output): void {
+    // A message's subscribers share its bytes, so it is decoded once.
+    let message: api.Reply = null;
+    let messageStart = -1;
+    for (let at = firstSpan; at < firstSpan + spanCount * WORDS_IN_SPAN; at += WORDS_IN_SPAN) {
+      const connection = this.connections.get(words[at]);
+      if (connection === undefined) continue;
+      const { decoder } = connection;
+      const kind = words[at + 1];
+      const start = firstByte + words[at + 2];
+      const end = firstByte + words[at + 3];
+      if (kind === REPLY) {
+        connection.replied(decoder.decode(bytes, start, end));
+      } else if (kind === PUSH) {
+        if (start !== messageStart || decoder.binary) message = decoder.decode(bytes, start, end);
+        messageStart = decoder.binary ? -1 : start;
+        if (this.receivers.push(connection) === 1) void Promise.resolve().then(this.handOut);
+        this.messages.push(message);
+      } else {
+        this.connections.delete(words[at]);
+        connection.ended();
+      }
+    }
+  }
+
+  private readonly handOut = (): void => {
+    const { receivers, messages } = this;
+    this.receivers = [];
+    this.messages = [];
+    for (let i = 0; i < receivers.length; i++) {
+      const message = messages[i];
+      try {
+        receivers[i].onmessage?.(Array.isArray(message) ? message.slice() : message);
+      } catch (error) {
+        void Promise.reject(error); // reported as unhandled, while the other subscribers still get theirs
+      }
+    }
+  };
+
+  private endAll(): void {
+    for (const connection of this.connections.values()) connection.ended();
+    this.connections.clear();
+  }
+}
