@@ -2,6 +2,8 @@ module redlane
 
 go 1.26.0
 
+ignore ./web/node_modules
+
 require (
 	github.com/anishathalye/porcupine v1.3.1 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -59,7 +59,7 @@ func Load(records []string) (Loaded, error) {
 	}
 	if err != nil || settled < r.next {
 		if err := r.Truncate(max(settled, indexOf(r.lastCheckpoint()))); err != nil {
-			return Loaded{}, phrase.New("its checkpoint cannot be read ({0})", err)
+			return Loaded{}, phrase.New("The saved checkpoint cannot be read: {0}.", err)
 		}
 	}
 	r.settled = r.next
@@ -79,7 +79,7 @@ func (r *Replica) beginAgain() error {
 	return r.Reset(server, r.next)
 }
 
-func damaged() error { return phrase.New("its records are damaged or incomplete") }
+func damaged() error { return phrase.New("The saved records are damaged or incomplete.") }
 
 // sort files the records in the history, and returns the head.
 func (r *Replica) sort(records []string) (head string, err error) {
@@ -89,7 +89,7 @@ func (r *Replica) sort(records []string) (head string, err error) {
 		case len(record) < recordHeaderSize || indexOf(record) < 0:
 			return "", damaged()
 		case record[0] > format:
-			return "", phrase.New("a newer version of redlane saved it")
+			return "", phrase.New("A newer version of redlane saved these records.")
 		case record[1] == kindHead:
 			head = record
 		case record[1] == kindCheckpoint && len(record) >= checkpointHeaderSize:

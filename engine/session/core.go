@@ -3,7 +3,6 @@ package session
 // The methods that belong to no one feature: connections, faults, the clock and rewind.
 
 import (
-	"fmt"
 	"strconv"
 
 	"redlane/engine/journal"
@@ -54,7 +53,8 @@ func (s *Session) status(None) (Status, error) {
 
 // digest returns the digest of the engine's whole state, in hexadecimal.
 func (s *Session) digest(None) (string, error) {
-	return fmt.Sprintf("%x", s.replica.Server().Digest()), nil
+	digest, err := s.replica.Server().Digest()
+	return strconv.FormatUint(digest, 16), err
 }
 
 // ConnectRequest names the client of a new connection.

@@ -29,7 +29,6 @@ export interface EngineEvents {
 export type Method = keyof Methods;
 export type RequestOf<M extends Method> = Methods[M]["request"];
 export type AnswerOf<M extends Method> = Methods[M]["answer"];
-// biome-ignore lint/suspicious/noConfusingVoidType: void is the type of a method without a request
 type Arguments<M extends Method> = RequestOf<M> extends void ? [request?: undefined] : [request: RequestOf<M>];
 
 /** A phrase in English. */
@@ -134,7 +133,10 @@ export class Engine {
 
   private async launch(): Promise<void> {
     const { worker = true, workspace, onProgress, onOutput } = this.options;
-    const [module, transport] = await Promise.all([engineModule(onProgress), worker ? this.inWorker() : this.inThread()]);
+    const [module, transport] = await Promise.all([
+      engineModule(onProgress),
+      worker ? this.inWorker() : this.inThread(),
+    ]);
     if (this.closed) return this.stop?.();
     this.transport = transport;
     this.requests.unshift({ kind: "start", module, workspace: workspace?.id, wantsOutput: onOutput !== undefined });

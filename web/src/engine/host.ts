@@ -157,7 +157,8 @@ export class Host implements Lane {
     const { instance, reports } = this;
     for (const { kind, key, data } of instance.hasLetters ? instance.letters() : []) {
       if (kind === "answer") reports.push({ kind, id, json: decoder.decode(data) });
-      else if (kind === "failure" || kind === "notice") reports.push({ kind, id, phrase: JSON.parse(decoder.decode(data)) });
+      else if (kind === "failure" || kind === "notice")
+        reports.push({ kind, id, phrase: JSON.parse(decoder.decode(data)) });
       else if (kind === "post") reports.push({ kind, message: data });
       else this.store?.change(kind, key, data);
     }
@@ -172,7 +173,8 @@ export class Host implements Lane {
     this.wake = wake;
     if (later) return; // a tick that comes early costs less than moving the timer for each command
     clearTimeout(this.tickTimer);
-    this.tickTimer = wake === 0 ? undefined : setTimeout(() => this.tick(), Math.min(wake - Date.now(), longestTimeout));
+    this.tickTimer =
+      wake === 0 ? undefined : setTimeout(() => this.tick(), Math.min(wake - Date.now(), longestTimeout));
   }
 
   private tick(): void {

@@ -60,7 +60,10 @@ export class Instance implements Output {
       console.debug(line);
       line = "";
     };
-    const instance = await WebAssembly.instantiate(module, wasiImports(module, () => exports.memory, print));
+    const instance = await WebAssembly.instantiate(
+      module,
+      wasiImports(module, () => exports.memory, print),
+    );
     const exports = instance.exports as unknown as Exports;
     return new Instance(exports);
   }

@@ -24,7 +24,8 @@ export function wasiImports(
     fd_prestat_get: () => badDescriptor,
     clock_time_get: (_clock: number, _precision: bigint, time: number) =>
       view().setBigUint64(time >>> 0, BigInt(Math.ceil((performance.timeOrigin + performance.now()) * 1e6)), true),
-    random_get: (at: number, size: number) => void crypto.getRandomValues(new Uint8Array(memory().buffer, at >>> 0, size)),
+    random_get: (at: number, size: number) =>
+      void crypto.getRandomValues(new Uint8Array(memory().buffer, at >>> 0, size)),
     fd_write: (_file: number, vector: number, _count: number, written: number) => {
       const size = view().getUint32(vector + 4, true);
       print(new Uint8Array(memory().buffer, view().getUint32(vector, true), size));
@@ -35,5 +36,7 @@ export function wasiImports(
     },
   };
   const names = WebAssembly.Module.imports(module).map(({ name }) => name);
-  return { wasi_snapshot_preview1: Object.fromEntries(names.map((name) => [name, calls[name] ?? (() => notSupported)])) };
+  return {
+    wasi_snapshot_preview1: Object.fromEntries(names.map((name) => [name, calls[name] ?? (() => notSupported)])),
+  };
 }

@@ -78,7 +78,12 @@ export async function claimWorkspace(family = ""): Promise<Workspace> {
     const all = await summaries(stores, family);
     const wanted = all.find(({ id }) => id === sessionStorage.getItem(chosenKey(family))) ?? all.at(0);
     const free = wanted !== undefined && localStorage.getItem(releasedKey(wanted.id)) === wanted.owner;
-    const description = { family, owner: token(), id: free ? wanted.id : token(), created: free ? wanted.created : Date.now() };
+    const description = {
+      family,
+      owner: token(),
+      id: free ? wanted.id : token(),
+      created: free ? wanted.created : Date.now(),
+    };
     if (wanted && !free) await copy(stores, wanted.id, description.id);
     stores.workspaces.put(description);
     stores.data.put(Date.now(), [description.id, "used"]);
@@ -88,7 +93,8 @@ export async function claimWorkspace(family = ""): Promise<Workspace> {
 }
 
 /** Lists the page's workspaces, the one used last first. */
-export const listWorkspaces = (): Promise<WorkspaceSummary[]> => transact("readonly", (stores) => summaries(stores, ""));
+export const listWorkspaces = (): Promise<WorkspaceSummary[]> =>
+  transact("readonly", (stores) => summaries(stores, ""));
 
 /** Reloads the page with another workspace. */
 export function switchWorkspace(id: string): void {
