@@ -42,6 +42,8 @@ type Session struct {
 type Orderer interface {
 	// Submit takes an entry that has no stamp yet.
 	Submit(e journal.Entry) error
+	// HangUp closes a connection whose input was refused, and tells its client why.
+	HangUp(conn journal.ConnID, cause error)
 	// NewConn returns an ID for a Connect entry.
 	NewConn() journal.ConnID
 	// Now returns the engine's time.
@@ -113,10 +115,7 @@ func (s *Session) Send(conn journal.ConnID, data string) {
 		return
 	}
 	if err := s.orderer.Submit(journal.Entry{Kind: journal.Send, Conn: conn, Data: strings.Clone(data)}); err != nil {
-		s.Notify(AsPhrase(err))
-		_ = s.orderer.Submit(journal.Entry{Kind: journal.Disconnect, Conn: conn}) // may be refused likewise
-		output := s.replica.Server().Output()
-		output.Spans = append(output.Spans, redis.Span{Conn: conn, Kind: redis.Closed})
+		s.orderer.HangUp(conn, err)
 	}
 }
 

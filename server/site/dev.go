@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
-// Files returns the built site from the checkout, so that a change to it needs no new binary.
+// Files returns the built site from the checkout whose bin/ holds this program, so that a change to
+// the site needs no new binary.
 func Files() fs.FS {
-	_, source, _, _ := runtime.Caller(0)
-	return os.DirFS(filepath.Join(filepath.Dir(source), "files"))
+	program, _ := os.Executable() // without it there is no site, which the handler says
+	return os.DirFS(filepath.Join(filepath.Dir(program), "..", "server", "site", "files"))
 }
