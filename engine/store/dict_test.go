@@ -1,0 +1,58 @@
+package store
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func TestScanMissesNoKeyThatStays(t *testing.T) {
+	for seed := range uint64(40) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		size := 1 + random.IntN(4*maxOrdered)
+		var dict Dict[int]
+		unseen := map[string]bool{}
+		for i := range size {
+			dict.Put(strconv.Itoa(i))
+			unseen[strconv.Itoa(i)] = true
+		}
+		for cursor, first := uint64(0), true; first || cursor != 0; first = false {
+			var items []*Item[int]
+			items, cursor = dict.Scan(cursor, 1+random.IntN(30))
+			for _, item := range items {
+				delete(unseen, item.Key)
+			}
+			for range random.IntN(200) {
+				key := strconv.Itoa(random.IntN(size))
+				dict.Delete(key)
+				delete(unseen, key)
+			}
+			dict.Put(strconv.Itoa(size + random.IntN(size)))
+		}
+		if len(unseen) > 0 {
+			t.Fatalf("seed %d: the scan missed %v", seed, unseen)
+		}
+		for _, item := range dict.Items() {
+			if dict.Find(item.Key) != item {
+				t.Fatalf("seed %d: %q is listed but not found", seed, item.Key)
+			}
+		}
+	}
+}
+
+func TestSmallDictKeepsItsOrder(t *testing.T) {
+	var dict Dict[int]
+	for _, key := range "abcdefghijkl" {
+		dict.Put(string(key))
+	}
+	dict.Delete("c")
+	dict.Put("a")
+	dict.Put("c")
+	order := ""
+	for _, item := range dict.Items() {
+		order += item.Key
+	}
+	if order != "abdefghijklc" {
+		t.Fatal(order)
+	}
+}
