@@ -33,8 +33,26 @@ func ParseInt[T string | []byte](text T) (n int64, ok bool) {
 // ParseDouble reads a float as Redis reads an argument: C's syntax, with "inf"
 // allowed, and NaN, overflow and underflow to zero refused.
 func ParseDouble(text string) (f float64, ok bool) {
+	f, ok, inRange := parseFloat(text)
+	return f, ok && inRange
+}
+
+// ParseLenientDouble reads a float as Redis reads the bound of a range. It also
+// takes leading spaces, an empty text for 0, and numbers out of range.
+func ParseLenientDouble(text string) (f float64, ok bool) {
+	if text, _, _ = strings.Cut(text, "\x00"); text == "" {
+		return 0, true
+	}
+	f, ok, _ = parseFloat(strings.TrimLeft(text, Spaces))
+	return f, ok
+}
+
+// Spaces are the characters that C skips before a number.
+const Spaces = " \t\n\v\f\r"
+
+func parseFloat(text string) (f float64, ok, inRange bool) {
 	if n, isInt := ParseInt(text); isInt { // most scores, and much quicker
-		return float64(n), true
+		return float64(n), true, true
 	}
 	mantissa, _, hasExponent := strings.Cut(strings.ToLower(text), "p")
 	if !strings.Contains(mantissa, "0x") {
@@ -44,7 +62,8 @@ func ParseDouble(text string) (f float64, ok bool) {
 	}
 	f, err := strconv.ParseFloat(text, 64)
 	underflowed := f == 0 && strings.ContainsAny(mantissa, "123456789abcdef")
-	return f, err == nil && !math.IsNaN(f) && !underflowed && !strings.Contains(text, "_")
+	ok = (err == nil || math.IsInf(f, 0)) && !math.IsNaN(f) && !strings.Contains(text, "_")
+	return f, ok, err == nil && !underflowed
 }
 
 // AppendDouble appends f as Redis prints a score: digits that read back the

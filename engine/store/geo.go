@@ -36,7 +36,7 @@ func (p Point) Score() float64 { return float64(p.cell(geoBits, MaxLatitude).has
 
 // PointAt is the centre of the cell that a score stands for.
 func PointAt(score float64) Point {
-	hash := ScoreHash(score)
+	hash := scoreHash(score)
 	low, high := cell{column: evenBits(hash >> 1), row: evenBits(hash), bits: geoBits}.corners()
 	return Point{
 		Longitude: min((low.Longitude+high.Longitude)/2, MaxLongitude),
@@ -44,9 +44,9 @@ func PointAt(score float64) Point {
 	}
 }
 
-// ScoreHash is a score as an integer. ZADD can put any number there, and what is out of
+// scoreHash is a score as an integer. ZADD can put any number there, and what is out of
 // range converts as it does in Redis on x86-64.
-func ScoreHash(score float64) uint64 {
+func scoreHash(score float64) uint64 {
 	switch {
 	case score >= 1<<64:
 		return 0

@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"math"
 	"strings"
 )
 
@@ -47,6 +48,17 @@ type Delivery struct {
 	Count int64
 	turn  uint64 // orders deliveries of the same time
 }
+
+// OwnerName returns the name of the consumer, which is empty if there is none.
+func (d *Delivery) OwnerName() string {
+	if d.Owner == nil {
+		return ""
+	}
+	return d.Owner.Name
+}
+
+// Repeat counts one more delivery. The greatest count, which marks a poisonous entry, stays.
+func (d *Delivery) Repeat() { d.Count = min(d.Count, math.MaxInt64-1) + 1 }
 
 // A PendingList holds deliveries in order of ID.
 type PendingList struct{ deliveries sequence[*Delivery] }
