@@ -1,0 +1,161 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"redlane/engine/resp"
+)
+
+// patience bounds every wait for something that must happen, however loaded the machine.
+const patience = 60 * time.Second
+
+// level skips the test unless conformance was asked for, and reports whether in full.
+func level(t *testing.T) (full bool) {
+	t.Helper()
+	switch asked := os.Getenv("REDLANE_CONFORMANCE"); asked {
+	case "":
+		t.Skip("set REDLANE_CONFORMANCE to quick or full")
+	case "quick", "full":
+		return asked == "full"
+	default:
+		t.Fatalf("REDLANE_CONFORMANCE is %q; it must be quick or full", asked)
+	}
+	return false
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func listen(t *testing.T) net.Listener {
+	t.Helper()
+	l, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	must(t, err)
+	return l
+}
+
+// startRedis runs a real server until the test ends, and returns its address.
+func startRedis(t *testing.T) string {
+	t.Helper()
+	// Redis cannot pick a free port itself, and another process may take the one we pick.
+	for range 5 {
+		l := listen(t)
+		addr := l.Addr().String()
+		must(t, l.Close())
+		if serveRedis(t, addr) {
+			return addr
+		}
+	}
+	t.Fatal("redis-server does not start")
+	return ""
+}
+
+func serveRedis(t *testing.T, addr string) (started bool) {
+	t.Helper()
+	host, port, _ := net.SplitHostPort(addr)
+	cmd := exec.CommandContext(t.Context(), "redis-server", "--bind", host, "--port", port, "--dir", t.TempDir())
+	log, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has killed it by then
+
+	var said strings.Builder
+	for buf := make([]byte, 4096); !strings.Contains(said.String(), "Ready to accept connections"); {
+		n, err := log.Read(buf)
+		said.Write(buf[:n])
+		if err != nil {
+			t.Log(said.String())
+			return false
+		}
+	}
+	if !strings.Contains(said.String(), "version=8.8.") {
+		t.Fatalf("redis-server on PATH is not 8.8:\n%s", &said)
+	}
+	return log.Close() == nil // Redis ignores SIGPIPE, and a full pipe would stall it
+}
+
+// A realConn is a connection to the real server that can be read without waiting.
+type realConn struct {
+	t      *testing.T
+	tcp    *net.TCPConn
+	buf    [16 << 10]byte
+	unread []byte
+	closed bool
+}
+
+func dial(t *testing.T, addr string) *realConn {
+	t.Helper()
+	conn, err := new(net.Dialer).DialContext(context.Background(), "tcp", addr)
+	must(t, err)
+	return &realConn{t: t, tcp: conn.(*net.TCPConn)}
+}
+
+// close resets the connection, since thousands of ports in TIME_WAIT would use them all up.
+func (c *realConn) close() {
+	_ = c.tcp.SetLinger(0)
+	_ = c.tcp.Close()
+}
+
+func encode(args []string) []byte {
+	request := fmt.Appendf(nil, "*%d\r\n", len(args))
+	for _, arg := range args {
+		request = fmt.Appendf(request, "$%d\r\n%s\r\n", len(arg), arg)
+	}
+	return request
+}
+
+func (c *realConn) send(args []string) {
+	if _, err := c.tcp.Write(encode(args)); err != nil {
+		c.closed = true
+	}
+}
+
+// call sends a command and waits for its reply.
+func (c *realConn) call(args ...string) resp.Value {
+	c.send(args)
+	must(c.t, c.tcp.SetReadDeadline(time.Now().Add(patience)))
+	defer func() { must(c.t, c.tcp.SetReadDeadline(time.Time{})) }()
+	for {
+		reply, size, err := resp.Parse(c.unread)
+		if !errors.Is(err, resp.ErrIncompleteReply) {
+			must(c.t, err)
+			c.unread = c.unread[size:]
+			return reply
+		}
+		n, err := c.tcp.Read(c.buf[:])
+		if err != nil {
+			c.t.Fatalf("the real server did not answer %s: %v", resp.QuoteArgs(args), err)
+		}
+		c.unread = append(c.unread, c.buf[:n]...)
+	}
+}
+
+// drain takes whatever has arrived, and says how much that was.
+func (c *realConn) drain() (size int) {
+	raw, err := c.tcp.SyscallConn()
+	must(c.t, err)
+	must(c.t, raw.Read(func(fd uintptr) bool {
+		for {
+			n, err := syscall.Read(int(fd), c.buf[:])
+			if n <= 0 {
+				c.closed = c.closed || !errors.Is(err, syscall.EAGAIN)
+				return true
+			}
+			c.unread = append(c.unread, c.buf[:n]...)
+			size += n
+		}
+	}))
+	return size
+}
