@@ -53,6 +53,14 @@ func (h *Hash) At(index int) (name string, field *Field) {
 	return item.Key, &item.Value
 }
 
+// Scan takes a step of HSCAN, as Dict.Scan does. Like Redis, it returns a compact hash whole.
+func (h *Hash) Scan(cursor uint64, count int) (items []*Item[Field], next uint64) {
+	if h.encoding != Hashtable {
+		return h.fields.items, 0
+	}
+	return h.fields.Scan(cursor, count)
+}
+
 // Find returns the named field, or nil. A nil Hash has no fields.
 func (h *Hash) Find(name string) *Field {
 	if h != nil {

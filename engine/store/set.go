@@ -20,6 +20,20 @@ type Set struct {
 // NewSet returns an empty Set.
 func NewSet() *Set { return &Set{encoding: Intset} }
 
+// SetOf returns a Set of the members, in their order unless all are integers.
+func SetOf(members []string, limits *Limits) *Set {
+	s := NewSet()
+	for _, member := range members {
+		if _, isInt := resp.ParseInt(member); !isInt {
+			s.encoding = Listpack
+		}
+	}
+	for _, member := range members {
+		s.Add(member, limits)
+	}
+	return s
+}
+
 // Type is SetType.
 func (*Set) Type() Type { return SetType }
 
@@ -35,8 +49,16 @@ func (s *Set) Encoding() Encoding { return s.encoding }
 // At returns the member at index, which must be in range.
 func (s *Set) At(index int) string { return s.members.items[index].Key }
 
-// Has reports whether member is in the set.
-func (s *Set) Has(member string) bool { return s.members.Find(member) != nil }
+// Scan takes a step of SSCAN, as Dict.Scan does. Like Redis, it returns a compact set whole.
+func (s *Set) Scan(cursor uint64, count int) (items []*Item[struct{}], next uint64) {
+	if s.encoding != Hashtable {
+		return s.members.items, 0
+	}
+	return s.members.Scan(cursor, count)
+}
+
+// Has reports whether member is in the set. A nil Set has no members.
+func (s *Set) Has(member string) bool { return s != nil && s.members.Find(member) != nil }
 
 // Expect updates the encoding for count members that are about to be added, the
 // first of which is given. Like Redis, it assumes that they all differ.
