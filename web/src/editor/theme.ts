@@ -1,0 +1,31 @@
+import { HighlightStyle } from "@codemirror/language";
+import { EditorView } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+
+export const highlighting = HighlightStyle.define([
+  { tag: tags.keyword, color: "var(--client-2)" },
+  { tag: tags.string, color: "var(--success)" },
+  { tag: tags.number, color: "var(--client-1)" },
+  { tag: tags.standard(tags.variableName), color: "var(--client-0)" },
+  { tag: [tags.comment, tags.meta], color: "var(--muted)" },
+  { tag: tags.heading, fontWeight: "700" },
+]);
+
+export const theme = EditorView.theme({
+  "&": { flex: "1", minHeight: "0", fontSize: "var(--size-code)" },
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { fontFamily: "var(--mono)", fontVariantLigatures: "none", lineHeight: "1.5", overflow: "auto" },
+  ".cm-content": { padding: "8px 0", caretColor: "var(--text)" },
+  ".cm-gutters": { border: "none", background: "none", color: "var(--muted)" },
+  ".cm-lineNumbers .cm-gutterElement": { minWidth: "28px", padding: "0 4px 0 8px" },
+  "&.cm-focused .cm-matchingBracket": { background: "var(--hover)", outline: "1px solid var(--line-strong)" },
+  ".cm-marked": { background: "var(--focus-soft)", boxShadow: "inset 3px 0 var(--focus)" },
+  ".cm-faulty": { background: "var(--danger-soft)", boxShadow: "inset 3px 0 var(--danger)" },
+  ".cm-problem": {
+    padding: "3px 8px",
+    borderLeft: "3px solid var(--danger)",
+    background: "var(--danger-soft)",
+    color: "var(--danger)",
+    font: "var(--size-small) / 1.45 var(--sans)",
+  },
+});
