@@ -135,7 +135,7 @@ func appendEscaped(out []byte, s string) []byte {
 // QuoteArg writes one argument as a person would type it: bare if that is safe, else quoted.
 // Safe includes pasting it back, so a leading "#" and typographic quotes are quoted too.
 func QuoteArg(arg string) string {
-	if arg == "" || arg[0] == '#' || strings.ContainsAny(arg, " \"'\\“”‘’„") {
+	if arg == "" || arg[0] == '#' || strings.ContainsAny(arg, " \"'\\“”‘’„‚＂＇") {
 		return Quote(arg)
 	}
 	for s := arg; s != ""; {

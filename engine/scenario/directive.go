@@ -49,7 +49,7 @@ func (s *Step) readArguments(words []string) *phrase.Phrase {
 	var example string
 	joined := strings.Join(words, " ")
 	switch s.Kind {
-	case Advance, Skip:
+	case Advance, Skip, Tick:
 		s.Amount, ok = ParseDuration(joined)
 		if !ok {
 			return phrase.New("{0} needs a time in whole milliseconds, up to 100 years, such as 150ms, 1.5s, 2m or 1h", s.Kind)
@@ -76,7 +76,7 @@ func (s *Step) readArguments(words []string) *phrase.Phrase {
 	case Ticks:
 		ok, example = joined == "manual", " manual"
 	default:
-		return phrase.New("{0} is not a directive; those are @advance, @drop, @restart, @crash, @pipeline, @end, @connect, @send, @clock, @seed, @ticks and @skip", excerpt(string(s.Kind)))
+		return phrase.New("{0} is not a directive; those are @advance, @drop, @restart, @crash, @pipeline, @end, @connect, @send, @clock, @seed, @skip, @tick and @ticks", excerpt(string(s.Kind)))
 	}
 	if !ok {
 		return phrase.New("{0} is not understood; write it as: {1}", excerpt(s.Text), string(s.Kind)+example)

@@ -183,3 +183,25 @@ func checkEncoding(lines []string) error {
 	}
 	return nil
 }
+
+// HasCommands says whether any step sends something.
+func (f *File) HasCommands() bool {
+	return slices.ContainsFunc(f.Steps, func(s Step) bool { return s.Kind == Send || s.Kind == SendRaw })
+}
+
+// Runnable fails, with an *Error, if the file holds neither a command nor a race.
+func (f *File) Runnable() error {
+	if f.HasCommands() || f.Has(Client) {
+		return nil
+	}
+	for _, b := range f.Blocks {
+		switch b.Kind {
+		case Transcript:
+			return errorAt(b.Line, phrase.New("nothing to run: this block holds no command"))
+		case Shown:
+			return errorAt(b.Line, phrase.New("nothing to run: this block is only shown; one that runs starts with ```redis"))
+		default:
+		}
+	}
+	return errorAt(1, phrase.New("nothing to run: commands go in a block that starts with ```redis"))
+}

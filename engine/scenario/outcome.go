@@ -42,14 +42,17 @@ func (o Outcome) Lines() []string {
 
 func (o Outcome) isEmpty() bool { return len(o.Reply) == 0 && len(o.Arrivals) == 0 }
 
-// byClient returns the arrivals in the byte order of their clients' names.
-func byClient(arrivals []Arrival) []Arrival {
+// Failed says whether the reply is an error.
+func (o Outcome) Failed() bool { return len(o.Reply) > 0 && strings.HasPrefix(o.Reply[0], "(error) ") }
+
+// sorted returns the outcome with its arrivals in the byte order of their clients' names.
+func (o Outcome) sorted() Outcome {
 	order := func(a, b Arrival) int { return strings.Compare(a.Client, b.Client) }
-	if !slices.IsSortedFunc(arrivals, order) {
-		arrivals = slices.Clone(arrivals)
-		slices.SortStableFunc(arrivals, order)
+	if !slices.IsSortedFunc(o.Arrivals, order) {
+		o.Arrivals = slices.Clone(o.Arrivals)
+		slices.SortStableFunc(o.Arrivals, order)
 	}
-	return arrivals
+	return o
 }
 
 // replyLines prints a reply, making a literal of each line that would read as something else.

@@ -68,7 +68,7 @@ func (p *Player) Step(step *Step) (Result, error) {
 func (p *Player) Compare(step *Step, received []Received) Result {
 	r := Result{Step: step, Actual: outcomeOf(step, received), Checked: !step.Expected.isEmpty()}
 	if step.Kind == Send {
-		if strings.HasPrefix(r.Actual.Reply[0], "(error) ") {
+		if r.Actual.Failed() {
 			r.Hint = step.Hint
 		}
 		if p.unchecked == nil {
@@ -107,8 +107,7 @@ func outcomeOf(step *Step, received []Received) Outcome {
 	if step.Kind == Send && o.Reply == nil {
 		o.Reply = []string{Waiting}
 	}
-	o.Arrivals = byClient(o.Arrivals)
-	return o
+	return o.sorted()
 }
 
 // closes says whether closing that client's connection is the very point of the step, and so goes without saying.
@@ -140,7 +139,7 @@ func (s *Step) Awaits() map[string]int {
 
 func (r *Result) compare() {
 	r.adopt(r.Step.Expected.Reply, &r.Actual.Reply)
-	expected, actual := byClient(r.Step.Expected.Arrivals), r.Actual.Arrivals
+	expected, actual := r.Step.Expected.sorted().Arrivals, r.Actual.Arrivals
 	for len(expected) > 0 && len(actual) > 0 {
 		order := strings.Compare(expected[0].Client, actual[0].Client)
 		if order == 0 {

@@ -20,11 +20,12 @@ const (
 	End      StepKind = "@end"      // and ends
 	Advance  StepKind = "@advance"  // Amount milliseconds pass
 	Skip     StepKind = "@skip"     // Amount milliseconds pass before the engine next looks
+	Tick     StepKind = "@tick"     // Amount milliseconds pass, and the engine looks once
 	Restart  StepKind = "@restart"
 	Crash    StepKind = "@crash"
 	Clock    StepKind = "@clock" // the clock starts at Amount
 	Seed     StepKind = "@seed"  // the random generator's state becomes Args[0]
-	Ticks    StepKind = "@ticks" // the engine is ticked only once for each @advance
+	Ticks    StepKind = "@ticks" // the engine gets no ticks but one for each @advance and @tick
 )
 
 // A Step is a command or a directive, with what is expected to follow it.

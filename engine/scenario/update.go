@@ -21,7 +21,7 @@ func (f *File) Update(results []Result) string {
 			command := trimLeft(stripMargin(line, blocks[0].margin))
 			lines[step.Line-1] = line[:len(line)-len(command)] + "> " + command
 		}
-		if slices.Equal(actual, Outcome{step.Expected.Reply, byClient(step.Expected.Arrivals)}.Lines()) {
+		if slices.Equal(actual, step.Expected.sorted().Lines()) {
 			continue
 		}
 		for _, stale := range step.replyLines {

@@ -1,7 +1,53 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"net/url"
+
+	"github.com/spf13/cobra"
+
+	"redlane/engine/scenario"
+)
+
+// defaultBase is where `redlane serve` listens unless it is told otherwise.
+const defaultBase = "http://127.0.0.1:8080/"
 
 func linkCommand() *cobra.Command {
-	return &cobra.Command{Use: "link"}
+	var base string
+	cmd := &cobra.Command{
+		Use:   "link FILE",
+		Short: "Print a link that holds a scenario",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			page, err := pageAddress(base)
+			if err != nil {
+				return err
+			}
+			file, source, err := readScenario(args[0])
+			if err != nil {
+				return err
+			}
+			if err := file.Runnable(); err != nil {
+				return inFile(args[0], err)
+			}
+			fragment, err := scenario.Link(source)
+			if err != nil {
+				return inFile(args[0], err)
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), page+fragment)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&base, "base", defaultBase, "the `URL` of the page that opens the link")
+	return cmd
+}
+
+// pageAddress checks the address of a page, and drops any fragment that it has.
+func pageAddress(base string) (string, error) {
+	u, err := url.Parse(base)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return "", fmt.Errorf("--base %q is not an address such as https://example.com/redlane/", base)
+	}
+	u.Fragment = ""
+	return u.String(), nil
 }

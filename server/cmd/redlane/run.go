@@ -1,7 +1,233 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
+
+	"redlane/engine/scenario"
+	"redlane/server/remote"
+)
+
+// maxReports is how many steps of one file are shown; later differences mostly follow from the first.
+const maxReports = 20
+
+// A transcriptRun is one use of `redlane run`.
+type transcriptRun struct {
+	against                string
+	flush, update, verbose bool
+
+	out io.Writer
+	// ownsKeys says that the real server was found empty, so that its keys are those of our earlier files.
+	ownsKeys bool
+}
 
 func runCommand() *cobra.Command {
-	return &cobra.Command{Use: "run"}
+	var run transcriptRun
+	cmd := &cobra.Command{
+		Use:   "run FILE...",
+		Short: "Replay the transcripts in scenarios and show where replies differ",
+		Long: "Replay the transcripts in scenarios, each file on an empty server, and show where replies differ.\n" +
+			"Exit status: 0 passes, 1 differs, 2 bad input, 3 incomplete.",
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if cmd.Flags().Changed("against") && run.against == "" {
+				return errors.New("--against needs an address, such as 127.0.0.1:6379")
+			}
+			if run.flush && run.against == "" {
+				return errors.New("--flush empties a real server, so it needs --against")
+			}
+			run.out = cmd.OutOrStdout()
+			return run.files(cmd, paths)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&run.against, "against", "", "use the real server at `HOST:PORT`, which must hold no keys")
+	flags.BoolVar(&run.flush, "flush", false, "first delete all of that server's keys, scripts and functions")
+	flags.BoolVar(&run.update, "update", false, "write the replies into the files")
+	flags.BoolVarP(&run.verbose, "verbose", "v", false, "show every step and its reply")
+	return cmd
+}
+
+// files runs each file. One that is malformed does not stop the others, but a server that fails does.
+func (r *transcriptRun) files(cmd *cobra.Command, paths []string) error {
+	var statuses []exitStatus
+	for _, path := range paths {
+		file, source, err := readTranscripts(path)
+		if err != nil {
+			cmd.PrintErrln("redlane:", err)
+			statuses = append(statuses, exitBadInput)
+			continue
+		}
+		status, err := r.file(cmd.Context(), path, file, source)
+		if err != nil {
+			return err
+		}
+		statuses = append(statuses, status)
+	}
+	for _, worst := range []exitStatus{exitBadInput, exitDiffers, exitIncomplete} {
+		if slices.Contains(statuses, worst) {
+			return worst
+		}
+	}
+	return nil
+}
+
+func readTranscripts(path string) (*scenario.File, string, error) {
+	file, source, err := readScenario(path)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := file.Runnable(); err != nil {
+		return nil, "", inFile(path, err)
+	}
+	if !file.HasCommands() {
+		return nil, "", fmt.Errorf("%s:1: nothing to run: this race has no transcript; try it with redlane check", path)
+	}
+	return file, source, nil
+}
+
+func (r *transcriptRun) file(ctx context.Context, path string, file *scenario.File, source string) (exitStatus, error) {
+	target, err := r.open(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer target.Close()
+	results, stopped := scenario.Play(file, interruptible{target, ctx.Err})
+	differing, unchecked := r.report(path, results)
+
+	status, verdict, detail := exitStatus(0), "ok", plural(len(results), "step")
+	switch {
+	case stopped != nil:
+		fmt.Fprintf(r.out, "%s:%d: %v\n", path, file.Steps[len(results)].Line, stopped)
+		status, verdict, detail = exitIncomplete, "incomplete", fmt.Sprintf("%d of %s ran", len(results), plural(len(file.Steps), "step"))
+		if differing > 0 && !r.update {
+			status = exitDiffers
+		}
+	case r.update:
+		if verdict, err = updateFile(path, source, file.Update(results)); err != nil {
+			return 0, inFile(path, err)
+		}
+	case differing > 0:
+		status, verdict, detail = exitDiffers, "differs", fmt.Sprintf("%d of %s (- expected, + actual)", differing, detail)
+	case unchecked > 0:
+		detail += fmt.Sprintf(", %d with no reply to check", unchecked)
+	}
+	if file.Has(scenario.Client) {
+		detail += "; only the set-up, as redlane check runs the race"
+	}
+	fmt.Fprintf(r.out, "%-10s %s: %s\n", verdict, path, detail)
+	if ctx.Err() != nil {
+		return 0, exitIncomplete
+	}
+	return status, nil
+}
+
+// report shows the steps that differ, and the errors that nothing checks.
+func (r *transcriptRun) report(path string, results []scenario.Result) (differing, unchecked int) {
+	shown := 0
+	for _, result := range results {
+		if result.Differs {
+			differing++
+		}
+		if !result.Checked && result.Step.Kind == scenario.Send {
+			unchecked++
+		}
+		if r.verbose || result.Differs || !result.Checked && result.Actual.Failed() {
+			if shown++; r.verbose || shown <= maxReports {
+				fmt.Fprintln(r.out, result.Report(path))
+			}
+		}
+	}
+	if !r.verbose && shown > maxReports {
+		fmt.Fprintf(r.out, "%s: %d more; --verbose shows them all\n", path, shown-maxReports)
+	}
+	return differing, unchecked
+}
+
+type closingTarget interface {
+	scenario.Target
+	Close()
+}
+
+// interruptible stops between steps once stopped returns an error.
+type interruptible struct {
+	scenario.Target
+	stopped func() error
+}
+
+func (t interruptible) Do(step *scenario.Step) ([]scenario.Received, error) {
+	if t.stopped() != nil {
+		return nil, errors.New("interrupted")
+	}
+	return t.Target.Do(step)
+}
+
+// open returns an empty server.
+func (r *transcriptRun) open(ctx context.Context) (closingTarget, error) {
+	if r.against == "" {
+		return scenario.NewEngine(), nil
+	}
+	server, err := remote.Dial(ctx, r.against)
+	if err != nil {
+		return nil, fmt.Errorf("--against: %w", err)
+	}
+	if err := r.empty(server); err != nil {
+		server.Close()
+		return nil, fmt.Errorf("--against: %w", err)
+	}
+	return server, nil
+}
+
+func (r *transcriptRun) empty(server *remote.Server) error {
+	if r.flush {
+		return errors.Join(server.FlushKeys(), server.FlushScripts())
+	}
+	if r.ownsKeys {
+		return server.FlushKeys()
+	}
+	holdsKeys, err := server.HoldsKeys()
+	if holdsKeys {
+		return fmt.Errorf("%s holds keys, which a scenario could change or delete; use an empty server, or --flush to delete them all", r.against)
+	}
+	r.ownsKeys = err == nil
+	return err
+}
+
+// updateFile replaces a file in one step, so that it is never seen half written.
+func updateFile(path, before, after string) (verdict string, err error) {
+	if after == before {
+		return "ok", nil
+	}
+	if _, err := scenario.Parse(after); err != nil {
+		return "", fmt.Errorf("not updated, as it would become unreadable: %s", err.Error())
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() || info.Mode().Perm()&0o200 == 0 {
+		return "", errors.New("not updated, as it is not a writable file")
+	}
+	if current, err := os.ReadFile(path); err != nil || string(current) != before {
+		return "", errors.New("not updated, as it changed while it ran")
+	}
+	return "updated", maybe.WriteFile(path, []byte(after), info.Mode().Perm())
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
