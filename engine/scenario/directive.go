@@ -39,7 +39,7 @@ func (r *transcriptReader) addDirective(step Step, line string) error {
 	if cause != nil {
 		return errorAt(step.Line, cause)
 	}
-	r.steps = append(r.steps, step)
+	r.add(step)
 	return nil
 }
 
@@ -97,6 +97,10 @@ func (s *Step) readBytes() bool {
 func (r *transcriptReader) place(step *Step) *phrase.Phrase {
 	open := slices.IndexFunc(r.pipelines, func(p Step) bool { return p.Client == step.Client })
 	switch step.Kind {
+	case Drop:
+		if step.Client != "" && !r.clients[step.Client] {
+			return phrase.New("no client named {0} has sent anything yet", step.Client)
+		}
 	case Clock:
 		if len(r.steps) > 0 {
 			return phrase.New("@clock sets where the clock starts, so it must be the first step")

@@ -89,42 +89,49 @@ func lastNames(entries []journal.Entry) map[journal.ConnID]string {
 // add writes down the first of the entries, and returns how many it took.
 func (r *recording) add(entries []journal.Entry) int {
 	e, next := entries[0], journal.Entry{Kind: journal.Note}
-	if len(entries) > 1 && entries[1].Time <= e.Time {
+	lastAtItsTime := len(entries) == 1 || entries[1].Time > e.Time
+	if !lastAtItsTime {
 		next = entries[1]
 	}
-	server := r.host.server
-	due, pending := server.NextTick()
-	due = max(due, r.now)
 	if jump, ok := jumpOf(e); ok {
-		jump = min(jump, max(e.Time-r.now, 0))
-		r.skipTo(e.Time - jump)
-		r.step("@advance " + FormatDuration(jump))
-		r.now += jump
-		// The page's jump passes over what falls due, where @advance would stop at each.
-		r.manual = r.manual || pending && due < e.Time
-		r.apply(e)
-		if next.Kind != journal.Tick {
-			return 1
-		}
-		r.apply(next)
-		return 2
+		return r.addJump(e, next, jump)
 	}
+	due, pending := r.host.server.NextTick()
+	fallsDue := pending && due <= e.Time
+	r.needsTiming = r.needsTiming || fallsDue
 
-	written := len(r.lines)
-	if text := r.stepFor(e, next); text.text != "" {
-		r.skipTo(e.Time)
-		r.lines = append(r.lines, text)
+	// An entry that is no step still lets time pass, but only a tick gives a script more of it.
+	acts := fallsDue || lastAtItsTime && e.Time > r.now
+	if r.host.server.Script().Running {
+		acts = e.Kind == journal.Tick
 	}
-	// An entry that is no step still lets time pass, and a tick also runs a script.
-	alone := len(entries) == 1 || entries[1].Time > e.Time
-	running := server.Script().Running
-	if len(r.lines) == written && (e.Kind == journal.Tick && running || !running && (alone && e.Time > r.now || pending && due <= e.Time)) {
+	if step := r.stepFor(e, next); step.text != "" {
+		r.skipTo(e.Time)
+		r.lines = append(r.lines, step)
+	} else if acts {
 		r.lines = append(r.lines, line{"@tick " + FormatDuration(max(e.Time-r.now, 0)), true})
 		r.now = max(r.now, e.Time)
 	}
-	r.needsTiming = r.needsTiming || pending && due <= e.Time
 	r.apply(e)
 	return 1
+}
+
+// addJump writes down a jump of the clock, with the tick that follows it.
+func (r *recording) addJump(note, next journal.Entry, jump int64) int {
+	jump = min(jump, max(note.Time-r.now, 0))
+	r.skipTo(note.Time - jump)
+	r.step("@advance " + FormatDuration(jump))
+	r.now += jump
+	// The page's jump passes over what falls due, where @advance would stop at each.
+	if due, pending := r.host.server.NextTick(); pending && due < note.Time {
+		r.manual = true
+	}
+	r.apply(note)
+	if next.Kind != journal.Tick {
+		return 1
+	}
+	r.apply(next)
+	return 2
 }
 
 func jumpOf(e journal.Entry) (milliseconds int64, ok bool) {
@@ -222,7 +229,8 @@ func (r *recording) noteLine(client, data string) string {
 	case verb == journal.NoteScript:
 		r.scripts.add(arg, body)
 	case verb == journal.NoteRemark:
-		return "# " + strings.Join(strings.FieldsFunc(strings.ToValidUTF8(client+" "+arg+" "+body, "?"), isUnwritable), " ")
+		words := strings.FieldsFunc(strings.ToValidUTF8(client+" "+arg+" "+body, "?"), isUnwritable)
+		r.lines = append(r.lines, line{text: "# " + strings.Join(words, " ")})
 	case verb == journal.NotePipeline && client != "" && !r.pipelines[client]:
 		r.pipelines[client] = true
 		return "@pipeline " + client

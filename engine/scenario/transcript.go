@@ -51,6 +51,14 @@ type transcriptReader struct {
 	steps     []Step
 	first     int    // the first step of the current block
 	pipelines []Step // the open ones
+	clients   map[string]bool
+}
+
+func (r *transcriptReader) add(step Step) {
+	if r.clients == nil {
+		r.clients = map[string]bool{}
+	}
+	r.steps, r.clients[step.Client] = append(r.steps, step), true
 }
 
 // read adds the steps of one block, whose text starts on the given line.
@@ -148,7 +156,7 @@ func (r *transcriptReader) addCommand(step Step, text string) (rest string, _ er
 		command.Client = step.Client
 		step.Command = command
 		step.End += strings.Count(command.Text, "\n")
-		r.steps = append(r.steps, step)
+		r.add(step)
 	}
 	return rest, nil
 }
