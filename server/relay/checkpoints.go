@@ -214,7 +214,7 @@ func (r *room) skip(m *member, index uint64) journal.Reason {
 		}
 	})
 	if err != nil || holder == nil {
-		return journal.Malformed
+		return journal.Accepted // it is of an earlier journal, or the owner's engine has survived it
 	}
 	record := &holder.Records[index-holder.First]
 	switch {
