@@ -4,6 +4,8 @@ package journal
 // the other; an empty frame only shows that the relay is alive. docs/rooms.md tells how they are
 // used. Batch and Snapshot are also the relay's stored form, so their layout must not change.
 
+import "strings"
+
 // Protocol is the version of these messages.
 const Protocol = 1
 
@@ -32,6 +34,15 @@ func (m MemberID) Conn(local uint16) ConnID { return ConnID(m)<<16 | ConnID(loca
 
 // Member returns whose connection this is in a room.
 func (c ConnID) Member() MemberID { return MemberID(c >> 16) }
+
+// ClientName returns what a room calls a member's client: the member's name, or that, a hyphen and
+// the client's own. No member's name has a hyphen, so nobody can pass as another.
+func ClientName(member, client string) string {
+	if client == "" || client == member {
+		return member
+	}
+	return member + "-" + strings.TrimPrefix(client, member+"-")
+}
 
 // Rank says what a member may do.
 type Rank uint8

@@ -98,7 +98,7 @@ func remember(passes []string, pass string) []string {
 
 // rename gives a member a name that nobody else in the room has, and passes it on to its connections.
 func (r *room) rename(m *member, wish string) {
-	wish = cmp.Or(cleanName(wish), "guest"+strconv.Itoa(int(m.ID)))
+	wish = cmp.Or(cleanName(wish, "", maxName), "guest"+strconv.Itoa(int(m.ID)))
 	taken := map[string]bool{}
 	for _, other := range r.Members {
 		taken[other.Name] = other != m
@@ -114,11 +114,18 @@ func (r *room) rename(m *member, wish string) {
 	r.rosterChanged()
 }
 
-// connName is what everyone calls one of the member's connections. Nobody can pass as another.
-func (m *member) connName(own string) string { return m.Name + "/" + cleanName(own) }
+func (m *member) connName(own string) string {
+	return journal.ClientName(m.Name, cleanName(own, "-_", 3*maxName))
+}
 
-func cleanName(name string) string {
-	return cleanText(strings.ReplaceAll(name, "/", " "), maxName)
+// cleanName leaves what a scenario takes for a client's name, with underscores between the words.
+func cleanName(name, alsoAllowed string, limit int) string {
+	return strings.ReplaceAll(cleanText(strings.Map(func(c rune) rune {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) || unicode.IsMark(c) || strings.ContainsRune(alsoAllowed, c) {
+			return c
+		}
+		return ' '
+	}, name[:min(len(name), 8*limit)]), limit), " ", "_")
 }
 
 // cleanText makes a stranger's text one short line of visible characters.

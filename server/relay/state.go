@@ -79,13 +79,13 @@ func (s *state) apply(record journal.Record) {
 	}
 	switch record.Kind {
 	case journal.Connect:
-		_, m.Conns[record.Conn], _ = strings.Cut(record.Data, "/")
+		_, m.Conns[record.Conn], _ = strings.Cut(record.Data, "-")
 	case journal.Disconnect:
 		delete(m.Conns, record.Conn)
 	case journal.Note:
 		verb, name, _ := journal.ParseNote(record.Data)
 		if _, open := m.Conns[record.Conn]; open && verb == journal.NoteRename {
-			_, m.Conns[record.Conn], _ = strings.Cut(name, "/")
+			_, m.Conns[record.Conn], _ = strings.Cut(name, "-")
 		}
 	}
 }

@@ -1,0 +1,328 @@
+package replica
+
+// A Member keeps a replica in step with a room. It is the whole of a tab's or a bridge's side of the
+// protocol, and does no I/O: its caller opens sockets, passes their frames to Receive, and sends what
+// Frames returns. Only the member's own connections appear in the engine's Output.
+//
+// This file follows the room; outbox.go sends to it.
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"redlane/engine/journal"
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+)
+
+// RoomMemory is the maxmemory of a room's engine.
+const RoomMemory = 16 << 20
+
+// Link says how a member stands with its room.
+type Link string
+
+const (
+	// Offline is without a socket, or not yet welcomed on it.
+	Offline Link = "offline"
+	// CatchingUp is applying what was written before the welcome.
+	CatchingUp Link = "catching up"
+	// Live is up to date.
+	Live Link = "live"
+	// Stuck has met an entry that kills the engine, and waits for it to be skipped.
+	Stuck Link = "stuck"
+	// Gone was sent away for good.
+	Gone Link = "gone"
+)
+
+// A Position names an entry of a room.
+type Position struct{ Epoch, Index uint64 }
+
+// Room is what a member knows of its room, apart from the journal.
+type Room struct {
+	Link     Link
+	Reason   journal.Reason // of the last Goodbye, until the next Welcome
+	Welcome  journal.Welcome
+	Settings journal.Settings
+	SignalAt int64 // the wall time at which the countdown ends, or 0
+	Roster   []journal.Presence
+	Scenario string
+	// ScenarioTurn counts the changes of Scenario.
+	ScenarioTurn int
+	News         int // counts the messages that have changed any of this
+}
+
+// A Member is one tab or bridge in a room.
+type Member struct {
+	// Notify is given what the user should be told.
+	Notify func(*phrase.Phrase)
+	// Deadly is an entry that is known to kill the process, and so is not tried again.
+	Deadly Position
+
+	replica *Replica
+	hello   journal.Hello
+	room    Room
+	clock   journal.Clock
+	outbox  outbox
+
+	epoch    uint64           // of the journal in the replica, or 0 if that is of no use
+	snapshot []byte           // the parts so far
+	starter  journal.MemberID // who sent the last entry that found no script running
+	audited  journal.Reference
+	wake     *journal.Wake // the request since the last Tick
+}
+
+var errOutOfStep = errors.New("the replica is out of step with the room")
+
+// NewMember returns a member that will introduce itself with hello. The room's journal replaces r's.
+func NewMember(r *Replica, hello journal.Hello) *Member {
+	hello.Protocol = journal.Protocol
+	return &Member{Notify: func(*phrase.Phrase) {}, replica: r, hello: hello, room: Room{Link: Offline}}
+}
+
+// Room returns what the member knows. The caller must not change it.
+func (m *Member) Room() *Room { return &m.room }
+
+// Now returns the room's time.
+func (m *Member) Now(wall int64) int64 { return m.clock.Stamp(wall) }
+
+// Opened says that there is a new socket.
+func (m *Member) Opened() {
+	m.Lost()
+	m.hello.Epoch, m.hello.Next = m.epoch, m.next()
+	m.post(&m.hello)
+}
+
+// Lost says that the socket has closed. The caller opens another, unless the member is Gone.
+func (m *Member) Lost() {
+	if m.room.Link != Gone {
+		m.room.Link = Offline
+	}
+	m.outbox.frames, m.snapshot = nil, nil
+}
+
+func (m *Member) next() uint64 { return uint64(m.replica.Next()) }
+
+// Receive takes a frame from the relay. After an error, the caller replaces the socket.
+func (m *Member) Receive(frame []byte, wall int64) error {
+	messages, err := journal.ParseFrame(frame)
+	m.outbox.held = false
+	for i := 0; err == nil && i < len(messages) && m.room.Link != Gone; i++ {
+		err = m.take(messages[i], wall)
+	}
+	if err != nil {
+		m.Lost()
+		return err
+	}
+	if m.room.Link == CatchingUp && m.epoch == m.room.Welcome.Epoch && m.next() >= m.room.Welcome.Head {
+		m.room.Link = Live
+	}
+	m.askToBeWoken()
+	return nil
+}
+
+func (m *Member) take(message journal.Message, wall int64) error {
+	if batch, ok := message.(*journal.Batch); ok {
+		return m.takeBatch(batch)
+	}
+	m.room.News++
+	switch message := message.(type) {
+	case *journal.Welcome:
+		m.welcomed(message)
+	case *journal.Snapshot:
+		m.takeSnapshot(message)
+	case *journal.Audit:
+		m.audit(message.Uploader == m.room.Welcome.Member)
+	case *journal.Reference:
+		return m.compare(message)
+	case *journal.Settings:
+		m.room.Settings, m.room.SignalAt = *message, 0
+		m.clock = journal.Clock{Last: message.Now, Offset: message.Now - wall, Paused: message.Paused}
+		if message.Countdown > 0 {
+			m.room.SignalAt = wall + message.Countdown
+		}
+	case *journal.Scenario:
+		if message.Text != m.room.Scenario {
+			m.room.Scenario = message.Text
+			m.room.ScenarioTurn++
+		}
+	case *journal.Roster:
+		m.room.Roster = message.Members
+		if name := m.Self().Name; name != "" {
+			m.hello.Name = name
+		}
+	case *journal.Refused:
+		m.refused(message)
+	case *journal.Goodbye:
+		m.room.Reason, m.room.Link = message.Reason, Offline
+		if !message.Reason.Passing() {
+			m.room.Link = Gone
+			m.forsake()
+		}
+	}
+	return nil
+}
+
+// Self returns the member's own line of the roster.
+func (m *Member) Self() journal.Presence {
+	for _, p := range m.room.Roster {
+		if p.ID == m.room.Welcome.Member {
+			return p
+		}
+	}
+	return journal.Presence{}
+}
+
+func (m *Member) welcomed(w *journal.Welcome) {
+	if m.room.Welcome.Member != 0 && (!w.Resumed || w.Member != m.room.Welcome.Member) {
+		if len(m.outbox.open) > 0 {
+			m.Notify(phrase.New("You were away for too long, so the room closed your connections."))
+		}
+		m.forsake()
+	}
+	m.outbox.acknowledge(w.Seq)
+	if m.room.Link == Offline { // otherwise a new journal has begun, and what was sent is still on its way
+		m.outbox.sent = w.Seq
+	}
+	m.room.Welcome, m.room.Link, m.room.Reason = *w, CatchingUp, journal.Accepted
+	m.wake, m.snapshot = nil, nil
+}
+
+// forsake gives up what belonged to a member that the relay no longer knows.
+func (m *Member) forsake() {
+	m.closeAll()
+	m.outbox = outbox{}
+}
+
+func (m *Member) takeSnapshot(part *journal.Snapshot) {
+	if m.snapshot = append(m.snapshot, part.Data...); !part.Last {
+		return
+	}
+	server, err := restoreRoom(m.snapshot)
+	if m.snapshot = nil; err == nil {
+		err = m.replica.Reset(server, int(part.Index))
+	}
+	m.closeAll() // whatever they were waiting for is before the snapshot
+	m.epoch, m.hello.Latest, m.audited = m.room.Welcome.Epoch, false, journal.Reference{}
+	if err != nil {
+		m.stick(phrase.New("The room's data could not be loaded: {0}. Its owner can reset it.", err))
+	}
+}
+
+func restoreRoom(checkpoint []byte) (server *redis.Server, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = phrase.New("the engine failed ({0})", cause)
+		}
+	}()
+	if len(checkpoint) == 0 {
+		return redis.New(redis.Options{MaxMemory: RoomMemory}), nil
+	}
+	return redis.Restore(checkpoint)
+}
+
+func (m *Member) takeBatch(batch *journal.Batch) error {
+	if m.room.Link != Stuck && (batch.First != m.next() || m.epoch == 0) {
+		m.epoch = 0
+		return errOutOfStep
+	}
+	me := &m.room.Welcome
+	for i := range batch.Records {
+		record := &batch.Records[i]
+		if record.From == me.Member && batch.First+uint64(i) >= me.Head {
+			m.outbox.acknowledge(record.Seq)
+		}
+		if m.room.Link != Stuck {
+			m.apply(record)
+		}
+	}
+	return nil
+}
+
+func (m *Member) apply(record *journal.Record) {
+	if !m.replica.Server().Script().Running {
+		m.starter = record.From
+	}
+	if record.Kind == journal.Tick {
+		m.wake = nil
+	}
+	m.clock.Last = max(m.clock.Last, record.Time)
+	if m.Deadly == (Position{m.epoch, m.next()}) {
+		m.die(phrase.New("the engine ran out of memory or stack"))
+		return
+	}
+	output := m.replica.Server().Output()
+	bytes, spans := len(output.Bytes), len(output.Spans)
+	if err := m.replica.Apply(record.Entry); err != nil {
+		m.die(err)
+		return
+	}
+	for _, span := range m.keepOwnOutput(bytes, spans) {
+		if span.Kind == redis.Closed && m.outbox.forget(span.Conn) && (record.Kind != journal.Disconnect || record.Conn != span.Conn) {
+			m.outbox.add(journal.Entry{Kind: journal.Disconnect, Conn: span.Conn}) // the relay cannot know of a QUIT
+		}
+	}
+}
+
+// keepOwnOutput drops what the last entry said to other members, which may be a great deal.
+func (m *Member) keepOwnOutput(bytes, spans int) []redis.Span {
+	output := m.replica.Server().Output()
+	own := slices.DeleteFunc(output.Spans[spans:], func(s redis.Span) bool { return !m.outbox.isOpen(s.Conn) })
+	if output.Spans = output.Spans[:spans+len(own)]; len(own) == 0 {
+		output.Bytes = output.Bytes[:bytes]
+	}
+	return own
+}
+
+// die stops at an entry that the engine cannot apply. The replica stands before it, or before the
+// script that it was part of.
+func (m *Member) die(cause error) {
+	m.stick(phrase.New("The room has stopped because {0}. It goes on once the owner's tab, or the one that sent the command, has skipped it.", cause))
+	if me := &m.room.Welcome; me.Rank == journal.Owner || m.starter == me.Member {
+		m.post(&journal.Control{Action: journal.Skip, Number: int64(m.next())})
+	}
+}
+
+func (m *Member) stick(why *phrase.Phrase) {
+	m.Notify(why)
+	m.closeAll()
+	m.room.Link, m.epoch = Stuck, 0
+}
+
+func (m *Member) askToBeWoken() {
+	if m.room.Link != Live {
+		return
+	}
+	server := m.replica.Server()
+	if at, ok := server.NextTick(); ok && (m.wake == nil || at < m.wake.At) {
+		m.wake = &journal.Wake{At: at, Next: m.next(), Slow: server.Script().Running}
+		m.post(m.wake)
+	}
+}
+
+// audit notes the digest, and uploads a checkpoint if asked to. There is neither while a script runs.
+func (m *Member) audit(upload bool) {
+	m.audited = journal.Reference{}
+	var checkpoint []byte
+	if digest, err := m.replica.Server().Digest(); err == nil && m.room.Link != Stuck {
+		m.audited = journal.Reference{Index: m.next(), Digest: strconv.FormatUint(digest, 16)}
+		if upload {
+			checkpoint, _ = m.replica.Server().Checkpoint() // fails only where Digest does
+		}
+	}
+	for last := false; upload && !last; {
+		size := min(len(checkpoint), journal.SnapshotPart)
+		last = size == len(checkpoint)
+		m.post(&journal.Snapshot{Index: m.next(), Digest: m.audited.Digest, Last: last, Data: checkpoint[:size]})
+		checkpoint = checkpoint[size:]
+	}
+}
+
+func (m *Member) compare(owners *journal.Reference) error {
+	if m.audited.Digest == "" || m.audited.Index != owners.Index || m.audited.Digest == owners.Digest {
+		return nil
+	}
+	m.Notify(phrase.New("This copy of the room differed from its owner's, so it is being rebuilt."))
+	m.epoch, m.hello.Latest = 0, true
+	return errOutOfStep
+}

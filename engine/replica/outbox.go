@@ -1,0 +1,210 @@
+package replica
+
+// What a Member sends. An entry stays in the outbox until it comes back in a batch, and is sent again
+// on each new socket; the relay takes each sequence number once.
+//
+// A refused Send closes its connection, as what follows it in the stream (the EXEC of a transaction
+// that has lost a command, say) would no longer mean what its client meant.
+
+import (
+	"slices"
+
+	"redlane/engine/journal"
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+)
+
+type outbox struct {
+	entries []journal.Entry // numbered from taken+1
+	cost    int             // of entries
+	taken   uint64          // the last that the relay has stored
+	sent    uint64          // the last that has gone out on this socket
+	held    bool            // nothing is worth sending until something else has happened
+	frames  [][]byte
+
+	open     []journal.ConnID // in order
+	lastConn uint16
+}
+
+// Cost is how much of the member's rate an entry uses at most.
+func Cost(e journal.Entry) int { return len(e.Data) + journal.EntryCost*3/2 }
+
+func (o *outbox) add(e journal.Entry) {
+	o.entries = append(o.entries, e)
+	o.cost += Cost(e)
+}
+
+func (o *outbox) acknowledge(seq uint64) {
+	for ; o.taken < seq && len(o.entries) > 0; o.taken++ {
+		o.cost -= Cost(o.entries[0])
+		o.entries[0] = journal.Entry{}
+		o.entries = o.entries[1:]
+	}
+	o.taken = max(o.taken, seq)
+}
+
+func (o *outbox) isOpen(conn journal.ConnID) bool {
+	_, found := slices.BinarySearch(o.open, conn)
+	return found
+}
+
+// forget reports whether the connection was open.
+func (o *outbox) forget(conn journal.ConnID) bool {
+	i, found := slices.BinarySearch(o.open, conn)
+	if found {
+		o.open = slices.Delete(o.open, i, i+1)
+	}
+	return found
+}
+
+// NewConn returns an ID for a Connect entry.
+func (m *Member) NewConn() journal.ConnID {
+	for {
+		m.outbox.lastConn++
+		if conn := m.room.Welcome.Member.Conn(m.outbox.lastConn); !m.outbox.isOpen(conn) {
+			return conn
+		}
+	}
+}
+
+// Owns reports whether a connection is one that this member has open.
+func (m *Member) Owns(conn journal.ConnID) bool { return m.outbox.isOpen(conn) }
+
+// Backlog returns the Cost of the entries that the relay has yet to take.
+func (m *Member) Backlog() int { return m.outbox.cost }
+
+// Submit queues an entry, which has no stamp yet, for the room. An error means that it was not queued.
+func (m *Member) Submit(e journal.Entry) error {
+	o := &m.outbox
+	if o.held = false; e.Kind == journal.Disconnect {
+		if o.isOpen(e.Conn) {
+			o.add(e)
+		}
+		return nil
+	}
+	if err := m.mayWrite(e); err != nil {
+		return err
+	}
+	if i, found := slices.BinarySearch(o.open, e.Conn); e.Kind == journal.Connect && !found {
+		o.open = slices.Insert(o.open, i, e.Conn)
+	}
+	o.add(e)
+	return nil
+}
+
+// mayWrite foresees the relay's refusals, so that the user hears at once and loses no connection.
+func (m *Member) mayWrite(e journal.Entry) error {
+	me := &m.room.Welcome
+	switch {
+	case m.room.Link == Gone:
+		return m.room.Reason.Phrase()
+	case m.room.Link == Stuck || me.Member == 0:
+		return notConnected()
+	case me.Rank == journal.Watcher:
+		return journal.WatchOnly.Phrase()
+	case me.Rank != journal.Owner && m.room.Settings.Frozen && e.Kind != journal.Connect:
+		return journal.RoomFrozen.Phrase()
+	case len(e.Data) > journal.MaxData:
+		return journal.TooLarge.Phrase()
+	case m.outbox.cost > journal.MemberBurst:
+		return journal.TooFast.Phrase()
+	case e.Kind == journal.Connect && len(m.outbox.open) >= journal.MaxConns:
+		return journal.TooManyConns.Phrase()
+	case e.Conn != 0 && e.Conn.Member() != me.Member, e.Kind == journal.Send && !m.outbox.isOpen(e.Conn):
+		return phrase.New("the connection is closed")
+	}
+	return nil
+}
+
+func notConnected() error { return phrase.New("the room cannot be reached just now") }
+
+// Control asks the relay for something. If it refuses, that is notified.
+func (m *Member) Control(c journal.Control) error {
+	switch {
+	case m.room.Link == Gone:
+		return m.room.Reason.Phrase()
+	case m.room.Link == Offline:
+		return notConnected()
+	case len(c.Text) > journal.MaxData:
+		return journal.TooLarge.Phrase()
+	}
+	m.post(&c)
+	return nil
+}
+
+func (m *Member) post(message journal.Message) {
+	m.outbox.frames = append(m.outbox.frames, journal.AppendMessages(nil, message))
+}
+
+// Frames returns what to send on the socket now.
+func (m *Member) Frames() [][]byte {
+	o := &m.outbox
+	o.sent = max(o.sent, o.taken)
+	for unsent := o.entries[o.sent-o.taken:]; len(unsent) > 0 && m.room.Link != Offline && !o.held; {
+		count := 1
+		for size := Cost(unsent[0]); count < len(unsent) && size+Cost(unsent[count]) <= journal.MaxData; count++ {
+			size += Cost(unsent[count])
+		}
+		m.post(&journal.Submit{Seq: o.sent + 1, Entries: unsent[:count]})
+		o.sent, unsent = o.sent+uint64(count), unsent[count:]
+	}
+	frames := o.frames
+	o.frames = nil
+	return frames
+}
+
+func (m *Member) refused(refusal *journal.Refused) {
+	o, why := &m.outbox, refusal.Reason.Phrase()
+	if refusal.Seq != o.taken+1 || len(o.entries) == 0 {
+		m.Notify(why)
+		return
+	}
+	lost := o.entries
+	o.entries, o.cost, o.sent = nil, 0, o.taken
+	o.held = lost[0].Kind == journal.Disconnect
+	if slices.ContainsFunc(lost, func(e journal.Entry) bool { return e.Kind != journal.Disconnect }) {
+		m.Notify(why)
+	}
+	for _, e := range lost {
+		switch e.Kind {
+		case journal.Disconnect:
+			o.add(e) // the relay must hear of it sooner or later
+		case journal.Connect, journal.Send:
+			m.HangUp(e.Conn, why)
+		}
+	}
+}
+
+// HangUp closes one of the member's connections at once. Its client gets the cause as an error reply,
+// unless it would take that for the reply to an earlier command, which may yet run.
+func (m *Member) HangUp(conn journal.ConnID, cause error) {
+	if !m.outbox.forget(conn) {
+		return
+	}
+	if cause != nil && m.awaitsReply(conn) {
+		cause = nil
+	}
+	Refuse(m.replica.Server().Output(), conn, cause)
+	m.outbox.add(journal.Entry{Kind: journal.Disconnect, Conn: conn})
+}
+
+// Refuse adds the end of a connection to output, after an error reply if there is a cause.
+func Refuse(output *redis.Output, conn journal.ConnID, cause error) {
+	if cause != nil {
+		start := uint32(len(output.Bytes))
+		output.Bytes = append(output.Bytes, "-ERR "+cause.Error()+"\r\n"...)
+		output.Spans = append(output.Spans, redis.Span{Conn: conn, Kind: redis.Reply, Start: start, End: uint32(len(output.Bytes))})
+	}
+	output.Spans = append(output.Spans, redis.Span{Conn: conn, Kind: redis.Closed})
+}
+
+func (m *Member) awaitsReply(conn journal.ConnID) bool {
+	return m.next() < m.room.Welcome.Head || m.replica.Server().Script().Running ||
+		slices.ContainsFunc(m.outbox.entries, func(e journal.Entry) bool { return e.Conn == conn && e.Kind == journal.Send })
+}
+
+func (m *Member) closeAll() {
+	for len(m.outbox.open) > 0 {
+		m.HangUp(m.outbox.open[0], nil)
+	}
+}

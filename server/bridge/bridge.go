@@ -1,0 +1,184 @@
+// Package bridge gives real Redis clients a TCP port into a room. It is a member like any tab, with
+// an engine of its own, whose connections are those of a tcp.Front.
+package bridge
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"redlane/engine/journal"
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+	"redlane/engine/replica"
+	"redlane/server/tcp"
+)
+
+// window bounds what waits for the relay. Past it the clients are not read, as a busy server's are not.
+const window = 512 << 10
+
+// Config describes a bridge.
+type Config struct {
+	Room   Address
+	Name   string
+	Engine string
+	Log    *slog.Logger
+	// Joined is called once, when the bridge has caught up with the room and takes clients.
+	Joined func(name string)
+}
+
+// A Bridge is one member of a room.
+type Bridge struct {
+	Config
+	replica *replica.Replica
+	member  *replica.Member
+	front   *tcp.Front // nil until it has joined
+	socket  *socket    // nil while there is none
+	pace    *rate.Limiter
+
+	inRoom  map[journal.ConnID]journal.ConnID // by the front's ID
+	atFront map[journal.ConnID]journal.ConnID // by the room's
+}
+
+// New returns a bridge that has yet to Run.
+func New(config Config) *Bridge {
+	b := &Bridge{
+		Config: config, replica: replica.New(redis.Options{}),
+		// Well within the relay's limit, so that a bulk load is slowed here rather than refused there.
+		pace:   rate.NewLimiter(journal.MemberRate*0.9, journal.MemberBurst/2),
+		inRoom: map[journal.ConnID]journal.ConnID{}, atFront: map[journal.ConnID]journal.ConnID{},
+	}
+	b.member = replica.NewMember(b.replica, journal.Hello{
+		Engine: config.Engine, Token: rand.Text(), Pass: rand.Text(), Secret: config.Room.secret, Name: config.Name,
+	})
+	b.member.Notify = func(notice *phrase.Phrase) { b.Log.Warn(notice.Error()) }
+	return b
+}
+
+// Run serves the listener's clients until ctx ends or the relay sends the bridge away, and closes the
+// listener. Once it has joined, it outlasts a relay that is down.
+func (b *Bridge) Run(ctx context.Context, listener net.Listener) error {
+	dialer := startDialer(ctx, b.Room.socket)
+	defer func() {
+		dialer.stop()
+		if b.front != nil {
+			b.front.Close()
+		}
+		_ = listener.Close()
+		b.replica.Close()
+	}()
+	var paced <-chan time.Time
+	for {
+		var entries <-chan journal.Entry
+		if b.front != nil && paced == nil && b.member.Backlog() < window {
+			entries = b.front.Entries()
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-paced:
+			paced = nil
+		case e := <-entries:
+			paced = b.submitWaiting(e, entries)
+		case event := <-dialer.events:
+			if err := b.follow(event); err != nil {
+				return err
+			}
+		}
+		if b.front == nil && b.member.Room().Link == replica.Live {
+			b.front = tcp.Serve(listener)
+			b.Joined(b.member.Self().Name)
+		}
+		b.flush()
+	}
+}
+
+// follow passes on what has happened to the socket, and reports what ends the bridge.
+func (b *Bridge) follow(event event) error {
+	room := b.member.Room()
+	switch {
+	case event.opened != nil:
+		if b.front != nil {
+			b.Log.Info("the relay is back")
+		}
+		b.socket = event.opened
+		b.member.Opened()
+	case event.err != nil && b.front == nil && room.Reason != journal.Accepted:
+		return room.Reason.Phrase()
+	case event.err != nil && b.front == nil && room.Welcome.Member == 0:
+		return fmt.Errorf("cannot reach the relay: %w", event.err)
+	case event.err != nil:
+		if b.socket != nil {
+			b.Log.Warn("lost the relay; commands wait until it is back", "cause", event.err)
+		}
+		b.socket = nil
+		b.member.Lost()
+	case b.socket != nil && b.member.Receive(event.frame, time.Now().UnixMilli()) != nil:
+		b.socket.abandon()
+		b.socket = nil
+	}
+	if room.Link == replica.Gone {
+		return room.Reason.Phrase()
+	}
+	return nil
+}
+
+// submitWaiting submits e and those behind it, to go in one frame. If that has used up the bridge's
+// share, it returns when there will be more.
+func (b *Bridge) submitWaiting(e journal.Entry, entries <-chan journal.Entry) <-chan time.Time {
+	for waiting := len(entries); ; waiting-- {
+		b.submit(e)
+		if delay := b.pace.ReserveN(time.Now(), replica.Cost(e)).Delay(); delay > 0 {
+			return time.After(delay)
+		}
+		if waiting == 0 || b.member.Backlog() >= window {
+			return nil
+		}
+		e = <-entries
+	}
+}
+
+func (b *Bridge) submit(e journal.Entry) {
+	client := e.Conn
+	if e.Kind == journal.Connect {
+		conn := b.member.NewConn()
+		b.inRoom[client], b.atFront[conn] = conn, client
+		e.Data = strconv.Itoa(int(client)) // and not its address, which is nobody's business
+	}
+	var open bool
+	if e.Conn, open = b.inRoom[client]; !open {
+		return
+	}
+	if err := b.member.Submit(e); err != nil && e.Kind == journal.Connect {
+		replica.Refuse(b.replica.Server().Output(), e.Conn, err)
+	} else if err != nil {
+		b.member.HangUp(e.Conn, err)
+	}
+}
+
+// flush sends the member's frames to the relay, and the engine's output to the clients.
+func (b *Bridge) flush() {
+	for _, frame := range b.member.Frames() {
+		if b.socket != nil {
+			b.socket.send(frame)
+		}
+	}
+	output := b.replica.Server().Output()
+	for i, span := range output.Spans {
+		client := b.atFront[span.Conn]
+		if output.Spans[i].Conn = client; span.Kind == redis.Closed {
+			delete(b.atFront, span.Conn)
+			delete(b.inRoom, client)
+		}
+	}
+	if b.front != nil {
+		b.front.Deliver(output)
+	}
+	output.Reset()
+}
