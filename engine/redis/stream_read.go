@@ -224,7 +224,7 @@ func xreadgroup(c *call) error {
 		c.beginStreamReply(g.record.name)
 		listAt, count := len(c.Bytes), 0
 		if g.after != store.MaxStreamID() {
-			count = g.history(c, consumer)
+			count, o.claims = g.history(c, consumer), false // as in Redis, for the later streams too
 		} else if count = g.deliver(c, consumer); count == 0 {
 			c.Bytes, retryAt = c.Bytes[:start], min(retryAt, g.nextClaim(c.server.now))
 			continue

@@ -255,12 +255,11 @@ func deletionOptions(rest []string) (choice store.References, ids []string, err 
 	return choice, ids, nil
 }
 
-func xdelex(c *call) error  { return deleteEntries(c, false) }
-func xackdel(c *call) error { return deleteEntries(c, true) }
+func xdelex(c *call) error  { return deleteEntries(c, c.lookup(c.args[1]), false) }
+func xackdel(c *call) error { return deleteEntries(c, c.read(c.args[1]), true) }
 
-func deleteEntries(c *call, acknowledge bool) error {
+func deleteEntries(c *call, r *record, acknowledge bool) error {
 	const notFound, deleted, stillNeeded = -1, 1, 2
-	r := c.lookup(c.args[1])
 	stream, err := as[*store.Stream](r)
 	if err != nil {
 		return err

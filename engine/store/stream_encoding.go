@@ -126,7 +126,9 @@ func (m *Idempotency) encode(w *wire.Writer) {
 		w.Len(len(item.Value.messages))
 		for _, messageID := range item.Value.messages {
 			w.Text(messageID)
-			item.Value.entries[messageID].encode(w)
+			entry := item.Value.entries[messageID]
+			entry.id.encode(w)
+			w.Int(entry.until)
 		}
 	}
 }
@@ -136,7 +138,7 @@ func (m *Idempotency) decode(r *wire.Reader) {
 	for producers := r.Len(); producers > 0 && r.Err() == nil; producers-- {
 		producerID := r.Text()
 		for messages := r.Len(); messages > 0 && r.Err() == nil; messages-- {
-			if p := m.put(producerID, r.Text(), decodeStreamID(r)).Value; len(p.entries) != len(p.messages) {
+			if p := m.put(producerID, r.Text(), remembered{decodeStreamID(r), r.Int()}).Value; len(p.entries) != len(p.messages) {
 				r.Fail()
 			}
 		}

@@ -1,6 +1,9 @@
 package store
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 const (
 	producerOverhead = 160
@@ -22,7 +25,12 @@ type Idempotency struct {
 
 type producer struct {
 	messages []string // oldest first
-	entries  map[string]StreamID
+	entries  map[string]remembered
+}
+
+type remembered struct {
+	id    StreamID
+	until int64
 }
 
 // Find returns the entry that a producer's message became.
@@ -32,8 +40,8 @@ func (m *Idempotency) Find(producerID, messageID string, now int64) (id StreamID
 		return StreamID{}, false
 	}
 	m.forgetOld(item, now)
-	id, found = item.Value.entries[messageID]
-	return id, found
+	entry, found := item.Value.entries[messageID]
+	return entry.id, found
 }
 
 // Remember notes the entry that a message became, after Find has not found it.
@@ -43,20 +51,22 @@ func (m *Idempotency) Remember(producerID, messageID string, id StreamID, now in
 		m.forgetOld(m.producers.Items()[uint64(m.Added)%count], now)
 	}
 	m.Added++
-	if item := m.put(producerID, messageID, id); int64(len(item.Value.messages)) > m.MaxIDs {
+	// Redis tells a message's age by its entry's ID, and looks once a second.
+	until := max(int64(min(id.Millis, math.MaxInt64/2))+m.Seconds*1000, now+1000)
+	if item := m.put(producerID, messageID, remembered{id, until}); int64(len(item.Value.messages)) > m.MaxIDs {
 		m.forget(item, 1)
 	}
 }
 
-func (m *Idempotency) put(producerID, messageID string, id StreamID) *Item[producer] {
+func (m *Idempotency) put(producerID, messageID string, entry remembered) *Item[producer] {
 	item, added := m.producers.Put(producerID)
 	p := &item.Value
 	if added {
-		p.entries = map[string]StreamID{}
+		p.entries = map[string]remembered{}
 		m.bytes += len(producerID) + producerOverhead
 	}
 	messageID = strings.Clone(messageID)
-	p.messages, p.entries[messageID] = append(p.messages, messageID), id
+	p.messages, p.entries[messageID] = append(p.messages, messageID), entry
 	m.bytes += len(messageID) + messageOverhead
 	return item
 }
@@ -67,7 +77,7 @@ func (m *Idempotency) Clear() { m.producers, m.bytes = Dict[producer]{}, 0 }
 // Tracked returns how many producers and messages are remembered.
 func (m *Idempotency) Tracked(now int64) (producers, messages int) {
 	for _, item := range m.producers.Items() {
-		if fresh := len(item.Value.messages) - m.countOld(&item.Value, now); fresh > 0 {
+		if fresh := len(item.Value.messages) - item.Value.countOld(now); fresh > 0 {
 			producers++
 			messages += fresh
 		}
@@ -75,16 +85,15 @@ func (m *Idempotency) Tracked(now int64) (producers, messages int) {
 	return producers, messages
 }
 
-// countOld tells a message's age by its entry's ID.
-func (m *Idempotency) countOld(p *producer, now int64) (old int) {
-	for old < len(p.messages) && p.entries[p.messages[old]].Millis <= uint64(max(now-m.Seconds*1000, 0)) {
+func (p *producer) countOld(now int64) (old int) {
+	for old < len(p.messages) && p.entries[p.messages[old]].until <= now {
 		old++
 	}
 	return old
 }
 
 func (m *Idempotency) forgetOld(item *Item[producer], now int64) {
-	m.forget(item, m.countOld(&item.Value, now))
+	m.forget(item, item.Value.countOld(now))
 }
 
 func (m *Idempotency) forget(item *Item[producer], count int) {
