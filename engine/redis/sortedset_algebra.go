@@ -36,10 +36,8 @@ func init() {
 	})
 }
 
-// maxCombined is more members than fit in memory, so only naming a key many times comes to it.
-const maxCombined = 10_000_000
-
-const errTooMuchToCombine failure = "ERR the keys add up to more than the 10,000,000 members that redlane combines at once"
+// workPerMember is what finding a member by rank and by name counts against maxWork.
+const workPerMember = 8
 
 type scoreOperation uint8
 
@@ -183,8 +181,8 @@ func (q *combination) combine() ([]store.ScoredMember, error) {
 		}
 	}
 	switch {
-	case work > maxCombined:
-		return nil, errTooMuchToCombine
+	case work > maxWork/workPerMember:
+		return nil, errTooMuchWork
 	case q.operation == uniteScores:
 		return q.union(), nil
 	case q.operation == intersectScores:

@@ -4,7 +4,6 @@ package redis
 // span of ranks, which the commands here then list, store, count or remove.
 
 import (
-	"slices"
 	"strings"
 
 	"redlane/engine/resp"
@@ -72,7 +71,7 @@ func (q *memberRange) parse(args []string) (err error) {
 		case option == "WITHSCORES" && !q.stores:
 			q.withScores = true
 		case option == "LIMIT" && len(rest) > 2:
-			q.offset, q.limit, err = twoIntegers(rest[1], rest[2])
+			q.offset, q.limit, err = integerPair(rest[1], rest[2])
 			rest = rest[2:]
 		case option == "REV" && q.flexible && !q.reverse:
 			q.reverse = true
@@ -97,18 +96,11 @@ func (q *memberRange) parse(args []string) (err error) {
 	return q.parseBounds(args[0], args[1])
 }
 
-func twoIntegers(first, second string) (a, b int64, err error) {
-	if a, err = integer(first); err == nil {
-		b, err = integer(second)
-	}
-	return a, b, err
-}
-
 func (q *memberRange) parseBounds(low, high string) (err error) {
 	var lowOK, highOK bool
 	switch q.by {
 	case byRank:
-		q.start, q.stop, err = twoIntegers(low, high)
+		q.start, q.stop, err = integerPair(low, high)
 		return err
 	case byScore:
 		low, q.scores.MinExcluded = strings.CutPrefix(low, "(")
@@ -145,7 +137,7 @@ func (q *memberRange) span(z *store.SortedSet) (from, to int) {
 	skip := int(min(q.offset, int64(z.Len())))
 	switch {
 	case q.by == byRank:
-		if from, to = rankSpan(q.start, q.stop, z.Len()); q.reverse {
+		if from, to = indexRange(q.start, q.stop, z.Len()); q.reverse {
 			return z.Len() - to, z.Len() - from
 		}
 		return from, to
@@ -190,10 +182,18 @@ func (q memberRange) count(c *call) error {
 
 func (q memberRange) store(c *call) error {
 	z, from, to, err := q.read(c, c.args[2:])
-	if err == nil {
-		c.storeMembers(c.args[1], slices.Collect(z.Range(from, to, false)), "zrangestore")
+	if err != nil {
+		return err
 	}
-	return err
+	result, limits := new(store.SortedSet), &c.server.config.limits
+	if q.by == byRank { // Redis knows the size of no other range beforehand
+		result.Expect(to-from, 0, limits)
+	}
+	for m := range z.Range(from, to, q.reverse) {
+		result.Set(m.Member, m.Score, limits)
+	}
+	c.storeResult(c.args[1], result, sortedSetEvent, "zrangestore")
+	return nil
 }
 
 func (q memberRange) remove(c *call) error {
@@ -210,18 +210,4 @@ func (q memberRange) remove(c *call) error {
 		c.wrote(r, sortedSetEvent, c.command.name)
 	}
 	return err
-}
-
-func rankSpan(start, stop int64, length int) (from, to int) {
-	n := int64(length)
-	if start < 0 {
-		start = max(start+n, 0)
-	}
-	if stop < 0 {
-		stop += n
-	}
-	if start > stop || start >= n {
-		return 0, 0
-	}
-	return int(start), int(min(stop, n-1) + 1)
 }

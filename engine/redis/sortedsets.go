@@ -19,7 +19,7 @@ func init() {
 			summary: "Add to a member's score, starting from 0 if it is new."},
 		{name: "zrem", arity: -3, flags: writes | fast, keys: oneKey, run: zrem, syntax: "key member [member ...]",
 			summary: "Remove members from a sorted set."},
-		{name: "zcard", arity: 2, flags: readOnly | fast, keys: oneKey, run: zcard, syntax: "key",
+		{name: "zcard", arity: 2, flags: readOnly | fast, keys: oneKey, run: replyWithLength(store.SortedSetType), syntax: "key",
 			summary: "Count the members of a sorted set."},
 		{name: "zscore", arity: 3, flags: readOnly | fast, keys: oneKey, run: zscore, syntax: "key member",
 			summary: "Get a member's score."},
@@ -109,7 +109,7 @@ func (c *call) setScores(members []store.ScoredMember, o scoreOptions) error {
 	case !o.onlyExisting:
 		z = new(store.SortedSet)
 		z.Expect(len(members), len(members[0].Member), limits)
-		r = c.db.put(c.args[1], z)
+		r = c.create(c.args[1], z)
 	}
 	before, changed, lastScore := z.Len(), 0, math.NaN()
 	for _, m := range members {
@@ -158,19 +158,7 @@ func (c *call) scoreOrNull(score float64, found bool) {
 func zrem(c *call) error {
 	r := c.lookup(c.args[1])
 	z, err := sortedSetIn(r)
-	before := z.Len()
-	for _, member := range c.args[2:] {
-		z.Remove(member)
-	}
-	if c.Count(before - z.Len()); z.Len() < before {
-		c.wrote(r, sortedSetEvent, "zrem")
-	}
-	return err
-}
-
-func zcard(c *call) error {
-	z, err := sortedSetIn(c.read(c.args[1]))
-	c.Count(z.Len())
+	c.Count(c.removeEach(r, z.Remove, sortedSetEvent, "zrem"))
 	return err
 }
 
@@ -243,10 +231,5 @@ func (c *call) storeMembers(key string, members []store.ScoredMember, event stri
 	for _, m := range members {
 		z.Set(m.Member, m.Score, limits)
 	}
-	if c.Count(z.Len()); z.Len() > 0 {
-		c.wrote(c.db.put(key, z), sortedSetEvent, event)
-	} else if r := c.lookup(key); r != nil {
-		r.remove()
-		c.wrote(r, genericEvent, "del")
-	}
+	c.storeResult(key, z, sortedSetEvent, event)
 }

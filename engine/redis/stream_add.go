@@ -176,7 +176,7 @@ func xadd(c *call) error {
 		c.Null()
 		return nil
 	} else if r == nil {
-		r = c.db.put(c.args[1], store.NewStream(&s.config.limits))
+		r = c.create(c.args[1], store.NewStream(&s.config.limits))
 	}
 	stream, err := as[*store.Stream](r)
 	if err != nil {

@@ -131,7 +131,7 @@ func createGroup(c *call) error {
 	announce := c.wroteUnwatched
 	if r == nil {
 		stream = store.NewStream(&c.server.config.limits)
-		r = c.db.put(c.args[2], stream)
+		r = c.create(c.args[2], stream)
 		announce = func(r *record, event string) { c.wrote(r, streamEvent, event) }
 	}
 	stream.AddGroup(c.args[3], lastID, min(entriesRead, stream.EntriesAdded))

@@ -25,7 +25,7 @@ func init() {
 			summary: "Add an entry to the end of a stream, and return its ID."},
 		{name: "xtrim", arity: -4, flags: writes, keys: oneKey, run: xtrim, syntax: "key " + trimSyntax + " " + referencesSyntax,
 			summary: "Remove a stream's oldest entries, by length or by ID."},
-		{name: "xlen", arity: 2, flags: readOnly | fast, keys: oneKey, run: xlen, syntax: "key",
+		{name: "xlen", arity: 2, flags: readOnly | fast, keys: oneKey, run: replyWithLength(store.StreamType), syntax: "key",
 			summary: "Count a stream's entries."},
 		{name: "xrange", arity: -4, flags: readOnly, keys: oneKey, run: xrange, syntax: "key start end [COUNT count]",
 			summary: "List a stream's entries between two IDs, oldest first."},
@@ -156,16 +156,6 @@ func existingStream(r *record) (*store.Stream, error) {
 		return nil, errNoSuchKey
 	}
 	return as[*store.Stream](r)
-}
-
-func xlen(c *call) error {
-	stream, err := as[*store.Stream](c.read(c.args[1]))
-	if stream == nil {
-		c.Count(0)
-	} else {
-		c.Count(stream.Len())
-	}
-	return err
 }
 
 func xrange(c *call) error {

@@ -3,6 +3,7 @@ package store
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"redlane/engine/wire"
 )
@@ -108,9 +109,16 @@ func (z *SortedSet) Range(from, to int, reverse bool) iter.Seq[ScoredMember] {
 	return z.order.between(from, to, reverse)
 }
 
-// Scan is Dict.Scan over the members and their scores.
-func (z *SortedSet) Scan(cursor uint64, count int) (items []*Item[float64], next uint64) {
-	return z.scores.Scan(cursor, count)
+// Scan is like Dict.Scan. A small set comes whole and in order, as in Redis.
+func (z *SortedSet) Scan(cursor uint64, count int) (members []ScoredMember, next uint64) {
+	if !z.large {
+		return slices.Collect(z.Range(0, z.Len(), false)), 0
+	}
+	items, next := z.scores.Scan(cursor, count)
+	for _, item := range items {
+		members = append(members, ScoredMember{item.Key, item.Value})
+	}
+	return members, next
 }
 
 // A ScoreRange is an interval of scores.

@@ -27,7 +27,7 @@ var _ = addFamily(family{
 	commands: slices.Concat(slices.Repeat([]string{`XADD $stream $xnew $xfields`}, 6), []string{
 		`XADD $stream [NOMKSTREAM] [$xrefs] $xtrim $xnew $xfields`,
 		`XADD x2 * $xfields`,
-`!XADD full 18446744073709551615-18446744073709551614 f v ; (XADD full (*|1|18446744073709551615-*) f v ;)*2 DEL full`,
+		`!XADD full 18446744073709551615-18446744073709551614 f v ; (XADD full (*|1|18446744073709551615-*) f v ;)*2`,
 		`XADD x2 (IDMP (p|q) (i|j|k)|IDMPAUTO (p|q)) * ((f|g) (1|2))...`,
 		`XCFGSET $stream [IDMP-DURATION (1000|2000|0)] [IDMP-MAXSIZE $count] | XIDMPRECORD $stream (p|q) (i|j|k) $xid`,
 		`XLEN $stream | XDEL $stream $xid...`,
