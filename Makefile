@@ -1,6 +1,11 @@
 # Each target sets up what it needs: web/node_modules, and for tests the tools in .tools/.
 
-export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/web/node_modules/.bin:$(PATH)
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI_LINT := .tools/lint/bin/golangci-lint
+REDIS_VERSION := 8.8.0
+REDIS_SERVER := .tools/redis/bin/redis-server
+
+export PATH := $(CURDIR)/.tools/lint/bin:$(CURDIR)/.tools/redis/bin:$(CURDIR)/web/node_modules/.bin:$(PATH)
 SHELL := /bin/bash
 .SHELLFLAGS := -eo pipefail -c
 .DELETE_ON_ERROR:
@@ -15,7 +20,7 @@ VERSION_SOURCE := $(filter go.sum $(addprefix engine/,$(addsuffix /%,wire resp s
 VERSION = $(shell cat $(VERSION_SOURCE) | node -p 'crypto.hash("sha256", fs.readFileSync(0)).slice(0, 12)')
 LDFLAGS = -ldflags '-s -w -X redlane/engine/journal.engineVersion=$(VERSION)'
 
-.PHONY: run build dev web install package test lint test-go test-web sizes conformance bench clean
+.PHONY: run build dev web install package test lint test-go test-web conformance bench chromium help clean
 
 run: build ## Build, and serve the playground on a local address
 	bin/redlane serve $(ARGS)
@@ -34,6 +39,31 @@ install: build ## Copy the binary to $(PREFIX)/bin
 	install -d $(PREFIX)/bin
 	install bin/redlane $(PREFIX)/bin/redlane
 
+package: build ## Write the JS API to dist/redlane, as a package for Node and bundlers
+	cd web && tsx scripts/package.ts
+
+test: lint test-go test-web ## Run the linters and every test
+
+lint: $(TYPES) $(NODE_MODULES) $(GOLANGCI_LINT)
+	golangci-lint run ./...
+	GOOS=wasip1 GOARCH=wasm golangci-lint run ./wasm
+	cd web && biome check --error-on-warnings && tsc
+
+test-go: build $(REDIS_SERVER)
+	go test ./engine/...
+	REDLANE_WASM=$(CURDIR)/web/build/optimized.wasm go test ./wasm
+	go test -race $$(go list ./server/... | grep -v /conformance)
+	REDLANE_CONFORMANCE=quick go test -count=1 ./server/conformance
+
+test-web: package chromium $(REDIS_SERVER)
+	cd web && playwright test $(ARGS)
+
+conformance: $(REDIS_SERVER) ## Compare the engine with real Redis, at length
+	REDLANE_CONFORMANCE=full go test -count=1 -timeout 2h -v ./server/conformance
+
+bench: build chromium $(REDIS_SERVER) ## Run the benchmarks; ARGS=peers picks one file of web/bench
+	cd web && REDLANE_BENCH=1 playwright test $(ARGS)
+
 web/build/compiled.wasm: $(ENGINE_SOURCE) $(wildcard wasm/*.go) | $(NODE_MODULES)
 	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -buildvcs=false -trimpath $(LDFLAGS) -o $@ ./wasm
 	@touch $@
@@ -48,6 +78,26 @@ $(NODE_MODULES): web/package-lock.json
 	@command -v go >/dev/null || { echo "Install Go 1.26 or later: https://go.dev/dl/"; exit 1; }
 	@command -v npm >/dev/null || { echo "Install Node.js 20.16 or later: https://nodejs.org/"; exit 1; }
 	cd web && npm ci --no-audit --no-fund --loglevel=error
+
+$(GOLANGCI_LINT):
+	$(call conda,golangci-lint=$(GOLANGCI_VERSION)) || \
+		GOBIN=$(CURDIR)/$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+
+$(REDIS_SERVER):
+	@$(call conda,redis-server=$(REDIS_VERSION)) || redis-server --version 2>/dev/null | grep -F 'v=$(REDIS_VERSION)' || { \
+		echo "The tests compare with Redis $(REDIS_VERSION). Put its redis-server, redis-cli and redis-benchmark on PATH,"; \
+		echo "or install micromamba (https://mamba.readthedocs.io) and make will fetch them."; exit 1; }
+
+# Installs a conda-forge package in the folder above the target's bin/.
+conda = command -v micromamba >/dev/null && micromamba create --yes --quiet --prefix $(CURDIR)/$(dir $(@D)) -c conda-forge $(1)
+
+chromium:
+	@[ -n "$$CHROMIUM" ] || command -v chromium chromium-browser google-chrome >/dev/null || { \
+		echo "The browser tests need Chromium. Install it (on Debian: sudo apt-get install chromium),"; \
+		echo "or set CHROMIUM to the path of Chromium or Chrome."; exit 1; }
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 clean:
 	rm -rf bin dist web/build web/test-results $(TYPES) server/site/files/*

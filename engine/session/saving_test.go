@@ -90,13 +90,15 @@ func TestAReloadKeepsTheClock(t *testing.T) {
 
 func TestSavingWritesOnlyWhatChanged(t *testing.T) {
 	b := tabOf(t, session.New(savedAt))
-	b.run("SET big " + strings.Repeat("x", 50_000))
+	for range 100 {
+		b.run("SET big " + strings.Repeat("x", 10_000))
+	}
 	if first := b.Save(true); !first.Clear {
 		t.Error("the first save leaves whatever the store held")
 	}
 	b.run("SET small 1")
-	if second := b.Save(false); second.Clear || len(strings.Join(second.Put, "")) > 100 {
-		t.Errorf("the second save writes %q", second.Put)
+	if second := b.Save(false); second.Clear || len(second.Put) != 1 || len(second.Remove) != 0 {
+		t.Errorf("the second save writes %d records", len(second.Put))
 	}
 }
 

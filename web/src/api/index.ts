@@ -1,4 +1,5 @@
 // The JS API, which the site serves as /redlane.js. docs/js-api.md is its manual.
+import { english } from "../engine/engine";
 import { claimWorkspace } from "../engine/workspace";
 import { Redis } from "./redis";
 import { enterRoom } from "./room";
@@ -6,11 +7,13 @@ import type * as api from "./types";
 
 export { RedisError } from "./decode";
 
-export const open: typeof api.open = async ({ worker = "Worker" in globalThis, workspace, room, onprogress } = {}) => {
+export const open: typeof api.open = async (options = {}) => {
+  const { worker = "Worker" in globalThis, workspace, room, onprogress, onnotice = console.warn } = options;
   if (workspace !== undefined && room !== undefined) throw new TypeError("a room's data cannot be kept in a workspace");
   const claimed = workspace === undefined ? undefined : await claimWorkspace(`api:${workspace}`);
   const redis = new Redis({ worker, workspace: claimed, onProgress: onprogress });
   const { engine } = redis;
+  engine.on("notice", (notice) => onnotice(english(notice)));
   engine.on("close", () => claimed?.release());
   try {
     await engine.ready;

@@ -1,5 +1,5 @@
 // One engine, and the sharing out of its output among its connections.
-import { Engine, type EngineOptions, english } from "../engine/engine";
+import { Engine, type EngineOptions } from "../engine/engine";
 import { type Output, WORDS_IN_SPAN } from "../engine/protocol";
 import { Connection } from "./connection";
 import type * as api from "./types";
@@ -8,7 +8,6 @@ const REPLY = 0;
 const PUSH = 1;
 
 export class Redis implements api.Redis {
-  onnotice = (message: string): void => console.warn(`redlane: ${message}`);
   readonly engine: Engine;
   private readonly connections = new Map<number, Connection>();
   // Messages wait until the output has been read, as a handler may well send a command.
@@ -17,7 +16,6 @@ export class Redis implements api.Redis {
 
   constructor(options: EngineOptions) {
     this.engine = new Engine({ ...options, onOutput: (output) => this.share(output) });
-    this.engine.on("notice", (notice) => this.onnotice(english(notice)));
     this.engine.on("restart", () => this.endAll());
     this.engine.on("close", () => this.endAll());
   }

@@ -21,6 +21,8 @@ export interface OpenOptions {
   room?: string | URL;
   /** Reports the download of the engine, in bytes. */
   onprogress?: (loaded: number, total: number) => void;
+  /** Told of trouble that no one command answers for, such as a failed save. The default is console.warn. */
+  onnotice?: (message: string) => void;
 }
 
 export interface ConnectOptions {
@@ -34,8 +36,6 @@ export interface Redis {
   connect(options?: ConnectOptions): Promise<Connection>;
   /** Stops the engine and closes its connections. */
   close(): void;
-  /** Told of trouble that no one command answers for, such as a failed save. It starts as console.warn. */
-  onnotice: (message: string) => void;
 }
 
 export interface Connection {

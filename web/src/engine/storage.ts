@@ -32,9 +32,17 @@ export async function transact<T>(mode: IDBTransactionMode, work: (stores: Store
     transaction.oncomplete = resolve;
     transaction.onabort = () => reject(transaction.error);
   });
-  const outcome = work({ workspaces: transaction.objectStore("workspaces"), data: transaction.objectStore("data") });
-  if (!(outcome instanceof Promise)) transaction.commit(); // then it ends even if the page does first
-  return (await Promise.all([outcome, committed]))[0];
+  const run = async () => {
+    try {
+      const outcome = work({ workspaces: transaction.objectStore("workspaces"), data: transaction.objectStore("data") });
+      if (!(outcome instanceof Promise)) transaction.commit(); // then it ends even if the page does first
+      return await outcome;
+    } catch (error) {
+      if (!transaction.error) transaction.abort();
+      throw error;
+    }
+  };
+  return (await Promise.all([run(), committed]))[0];
 }
 
 const recordsOf = (id: string) => IDBKeyRange.bound([id, 0], [id, Infinity]);

@@ -1,0 +1,213 @@
+// The JS API, as a page uses it. Each test of its behaviour runs with the engine in a worker and in the thread.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, test } from "@playwright/test";
+import { openApiPage } from "./api-page";
+
+for (const worker of [true, false]) {
+  test.describe(worker ? "in a worker" : "in the thread", () => {
+    test.beforeEach(async ({ page }) => {
+      await openApiPage(page);
+      await page.evaluate(async (worker) => {
+        globalThis.redis = await redlane.open({ worker });
+        globalThis.a = await redis.connect();
+        globalThis.b = await redis.connect();
+      }, worker);
+    });
+
+    test("replies are strings, numbers, null and arrays", async ({ page }) => {
+      const replies = await page.evaluate(async () => [
+        await a.call("SET", "n", 9007199254740990n),
+        await a.call("INCR", "n"),
+        await a.call("INCRBY", "n", 2),
+        await a.call("DECRBY", "m", 12),
+        await a.call("MGET", "m", "none"),
+        await a.call("KEYS", "none"),
+        await a.call("LPOP", "none", 2),
+        await a.call("ECHO", ""),
+      ]);
+      expect(replies).toEqual(["OK", 9007199254740991, 9007199254740993n, -12, ["-12", null], [], null, ""]);
+    });
+
+    test("any text or bytes of any length come back the same", async ({ page }) => {
+      const wrong = await page.evaluate(async () => {
+        const lengths = [1, 3, 4, 9, 10, 16, 17, 33, 34, 48, 49, 99, 100, 334, 21_000, 70_000, 1_500_000, 2];
+        const texts = lengths.flatMap((length) => ["x", "é", "你", "😀", "\r\n", "\uFEFF"].map((c) => c.repeat(length)));
+        const replies = await a.pipeline(texts.map((text) => ["ECHO", text]));
+        for (const text of texts) replies.push(await a.call("ECHO", text));
+        return replies.filter((reply, i) => reply !== texts[i % texts.length]).length;
+      });
+      expect(wrong).toBe(0);
+
+      const bytes = await page.evaluate(async () => {
+        await a.call("SET", "k", Uint8Array.of(0, 255, 13, 10));
+        return [...(await (await redis.connect({ binary: true })).call("GET", "k"))];
+      });
+      expect(bytes).toEqual([0, 255, 13, 10]);
+    });
+
+    test("RESP3 has maps, doubles and booleans", async ({ page }) => {
+      const replies = await page.evaluate(async () => {
+        await a.pipeline([
+          ["HELLO", 3],
+          ["HSET", "h", "f", "v"],
+          ["ZADD", "z", 1.5, "x", "-inf", "y"],
+        ]);
+        return [
+          [...(await a.call("HGETALL", "h"))],
+          await a.call("ZMSCORE", "z", "x", "y", "none"),
+          await a.call("EVAL", "redis.setresp(3) return true", 0),
+          (await a.call("INFO", "server")).slice(0, 8),
+        ];
+      });
+      expect(replies).toEqual([[["f", "v"]], [1.5, -Infinity, null], true, "# Server"]);
+    });
+
+    test("an error rejects a call, and takes its place in a pipeline", async ({ page }) => {
+      const outcomes = await page.evaluate(async () => [
+        await a.call("GET").catch((error) => error instanceof redlane.RedisError && error.message),
+        (await a.pipeline([["SET", "k", "v"], ["INCR", "k"], ["PING"]])).map(String),
+        await a.pipeline([]),
+      ]);
+      expect(outcomes).toEqual([
+        "ERR wrong number of arguments for 'get' command",
+        ["OK", "RedisError: ERR value is not an integer or out of range", "PONG"],
+        [],
+      ]);
+    });
+
+    test("a bad argument sends nothing", async ({ page }) => {
+      const outcomes = await page.evaluate(async () => [
+        await a.call("SET", "k", undefined).catch(String),
+        await a.call().catch(String),
+        await a.pipeline(["PING"]).catch(String),
+        await a
+          .pipeline([
+            ["SET", "k", "v"],
+            ["GET", { a: 1 }],
+          ])
+          .catch(String),
+        await a.call("DBSIZE"),
+      ]);
+      expect(outcomes).toEqual([
+        "TypeError: an argument must be a string, a number or a Uint8Array, not undefined",
+        "TypeError: a command needs a name",
+        "TypeError: a pipeline is an array of commands, each an array",
+        'TypeError: an argument must be a string, a number or a Uint8Array, not {"a":1}',
+        0,
+      ]);
+    });
+
+    test("calls wait their turn behind a blocked one", async ({ page }) => {
+      const replies = await page.evaluate(() =>
+        Promise.all([
+          a.pipeline([["PING"], ["BLPOP", "jobs", 0]]),
+          a.call("BLPOP", "jobs", 0.02),
+          a.call("ECHO", "last"),
+          b.call("RPUSH", "jobs", "mail"),
+        ]),
+      );
+      expect(replies).toEqual([["PONG", ["jobs", "mail"]], null, "last", 1]);
+    });
+
+    test("messages arrive in order, and a handler may send commands", async ({ page }) => {
+      const messages = await page.evaluate(async () => {
+        const messages = [await b.call("SUBSCRIBE", "news", "__keyevent@0__:expired")];
+        const ended = new Promise((resolve) => {
+          b.onmessage = (push) => {
+            if (messages.push(push) === 2) a.call("SET", "soon", 1, "PX", 10);
+            if (push[2] === "soon") resolve(messages);
+          };
+        });
+        await a.call("CONFIG", "SET", "notify-keyspace-events", "Ex");
+        await a.pipeline([
+          ["PUBLISH", "news", "one"],
+          ["PUBLISH", "news", "two"],
+        ]);
+        return ended;
+      });
+      expect(messages).toEqual([
+        [
+          ["subscribe", "news", 1],
+          ["subscribe", "__keyevent@0__:expired", 2],
+        ],
+        ["message", "news", "one"],
+        ["message", "news", "two"],
+        ["message", "__keyevent@0__:expired", "soon"],
+      ]);
+    });
+
+    test("closing fails what waits", async ({ page }) => {
+      const outcomes = await page.evaluate(async () => {
+        const c = await redis.connect();
+        const [first, second] = [a, b].map((connection) => connection.call("BLPOP", "jobs", 0).catch(String));
+        const told = new Promise((resolve) => Object.assign(c, { onclose: () => resolve(c.closed) }));
+        a.close();
+        const outcomes = [await first, await c.call("QUIT"), await told, await c.call("PING").catch(String)];
+        redis.close();
+        return [...outcomes, await second, await redis.connect().catch((error) => error.message)];
+      });
+      const closed = "Error: the connection is closed";
+      expect(outcomes).toEqual([closed, "OK", true, closed, closed, "the engine is closed"]);
+    });
+
+    test("a dead loop leaves the page running, and can be killed", async ({ page }) => {
+      const outcomes = await page.evaluate(async () => {
+        await b.call("CONFIG", "SET", "busy-reply-threshold", 20);
+        const script = a.call("EVAL", "while true do end", 0).catch((error) => error.message.slice(0, 17));
+        const busy = await b.call("GET", "k").catch((error) => error.message.slice(0, 4));
+        return [busy, await b.call("SCRIPT", "KILL"), await script];
+      });
+      expect(outcomes).toEqual(["BUSY", "OK", "ERR Script killed"]);
+    });
+  });
+}
+
+test("calls made in one turn travel to the worker together", async ({ page }) => {
+  await openApiPage(page);
+  const outcome = await page.evaluate(async () => {
+    const a = await (await redlane.open()).connect();
+    let messages = 0;
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message) {
+      messages++;
+      postMessage.call(this, message);
+    };
+    const replies = await Promise.all(Array.from({ length: 5000 }, () => a.call("INCR", "n")));
+    return [messages, replies.every((reply, i) => reply === i + 1)];
+  });
+  expect(outcome).toEqual([1, true]);
+});
+
+test("engines share one download, report its progress, and store nothing", async ({ page }) => {
+  await openApiPage(page);
+  const downloads = [];
+  page.on("response", (response) => response.url().endsWith(".wasm") && downloads.push(response.headers()));
+  const outcome = await page.evaluate(async () => {
+    const progress = [];
+    const engines = await Promise.all([
+      redlane.open({ onprogress: (loaded, total) => progress.push(loaded / total) }),
+      redlane.open({ worker: false }),
+    ]);
+    const [a, b] = await Promise.all(engines.map((redis) => redis.connect()));
+    return [await a.call("INCR", "n"), await b.call("INCR", "n"), progress.at(-1), await indexedDB.databases()];
+  });
+  expect(outcome).toEqual([1, 1, 1, []]);
+  expect(downloads).toMatchObject([{ "content-type": "application/wasm" }]);
+});
+
+test("a failed download says so, and the next open tries again", async ({ page }) => {
+  await openApiPage(page);
+  await page.route("**/*.wasm", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  const ping = () => page.evaluate(async () => (await (await redlane.open()).connect()).call("PING"));
+  await expect(ping()).rejects.toThrow(/could not start: .*wasm answered 503/);
+  expect(await ping()).toBe("PONG");
+});
+
+test("another site can import it", async ({ page, baseURL }) => {
+  const server = createServer((_, response) => response.setHeader("Content-Type", "text/html").end("<title>x</title>"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  await page.goto(`http://127.0.0.1:${server.address().port}`).finally(() => server.close());
+  const ping = async (url) => (await (await (await import(url)).open()).connect()).call("PING");
+  expect(await page.evaluate(ping, `${baseURL}/redlane.js`)).toBe("PONG");
+});
