@@ -155,6 +155,9 @@ func (s *Session) Wake() (at int64, ok bool) {
 	if at, ok = s.replica.Server().NextTick(); !ok {
 		return 0, false
 	}
+	if s.scriptOutrunsPause() {
+		return s.wall, true
+	}
 	wait, ok := s.clock.Until(s.wall, at)
 	return s.wall + wait, ok
 }
@@ -164,8 +167,18 @@ func (s *Session) Tick() {
 	if s.orderer != nil {
 		s.orderer.Tick(s.wall)
 	} else if at, ok := s.Wake(); ok && at <= s.wall {
+		if s.scriptOutrunsPause() {
+			due, _ := s.replica.Server().NextTick()
+			s.clock.Jump(s.wall, due-s.clock.Last)
+		}
 		s.apply(journal.Entry{Kind: journal.Tick})
 	}
+}
+
+// scriptOutrunsPause reports whether a long script is running on a paused clock. It uses up time even
+// so, or it could neither end nor be killed.
+func (s *Session) scriptOutrunsPause() bool {
+	return s.clock.Paused && s.replica.Server().Script().Running
 }
 
 // Receive passes a message from the page to the Orderer.

@@ -27,10 +27,13 @@ async function open(page, options = { workspace: "w" }) {
 async function tamper(page, how) {
   await page.reload();
   return page.evaluate(async ({ version, cut }) => {
-    const result = (request) => new Promise((resolve) => Object.assign(request, { onsuccess: () => resolve(request.result) }));
+    const result = (request) =>
+      new Promise((resolve) => Object.assign(request, { onsuccess: () => resolve(request.result) }));
     const data = (await result(indexedDB.open("redlane"))).transaction("data", "readwrite").objectStore("data");
     const [keys, values] = await Promise.all([result(data.getAllKeys()), result(data.getAll())]);
-    const records = keys.map((key, i) => ({ key, bytes: values[i] })).filter(({ bytes }) => bytes instanceof Uint8Array);
+    const records = keys
+      .map((key, i) => ({ key, bytes: values[i] }))
+      .filter(({ bytes }) => bytes instanceof Uint8Array);
     if (version) records[0].bytes[11] ^= 1;
     if (cut) records.at(-1).bytes = records.at(-1).bytes.slice(0, -1);
     for (const { key, bytes } of records) await result(data.put(bytes, key));

@@ -34,7 +34,10 @@ export async function transact<T>(mode: IDBTransactionMode, work: (stores: Store
   });
   const run = async () => {
     try {
-      const outcome = work({ workspaces: transaction.objectStore("workspaces"), data: transaction.objectStore("data") });
+      const outcome = work({
+        workspaces: transaction.objectStore("workspaces"),
+        data: transaction.objectStore("data"),
+      });
       if (!(outcome instanceof Promise)) transaction.commit(); // then it ends even if the page does first
       return await outcome;
     } catch (error) {
