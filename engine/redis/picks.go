@@ -4,9 +4,9 @@ package redis
 // is part of the scenario format, as the generator itself is.
 
 import (
-"math"
+	"math"
 
-"redlane/engine/store"
+	"redlane/engine/store"
 )
 
 const (
