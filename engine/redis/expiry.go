@@ -138,7 +138,7 @@ func parseExpiryConditions(args []string) (conditions expiryConditions, err erro
 	for _, arg := range args {
 		condition := expiryCondition(keyword(arg))
 		if condition == 0 {
-			return 0, failure("ERR Unsupported option " + excerpt(arg, len(arg)))
+			return 0, complaintAbout("ERR Unsupported option ", arg)
 		}
 		conditions |= condition
 	}

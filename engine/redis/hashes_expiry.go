@@ -188,7 +188,7 @@ func (syntax fieldSyntax) parse(args []string, option func(word string, rest []s
 			return nil, err
 		}
 		if taken == 0 {
-			return nil, failure("ERR unknown argument: " + excerpt(args[0], len(args[0])))
+			return nil, complaintAbout("ERR unknown argument: ", args[0])
 		}
 		args = args[taken:]
 	}

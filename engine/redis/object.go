@@ -44,7 +44,7 @@ func init() {
 // inspectKey makes the handler of a subcommand that answers null for a missing key.
 func inspectKey(describe func(*call, *record) error) func(*call) error {
 	return func(c *call) error {
-		if r := c.peek(c.args[2]); r != nil {
+		if r := c.db.find(c.args[2]); r != nil {
 			return describe(c, r)
 		}
 		c.Null()

@@ -5,6 +5,7 @@ package redis
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"redlane/engine/resp"
 	"redlane/engine/store"
@@ -19,6 +20,11 @@ const (
 // maxWork bounds, in elements or machine words, a command that goes through
 // many keys. Naming one large key over and over would otherwise stall the engine.
 const maxWork = 1 << 26
+
+// complaintAbout returns an error that ends with an argument, less the line breaks that Redis trims there.
+func complaintAbout(complaint, arg string) error {
+	return failure(complaint + strings.TrimRight(excerpt(arg, len(arg)), "\r\n"))
+}
 
 // integerIn reads an integer argument that must lie between low and high.
 func integerIn(arg string, low, high int64) (int64, error) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"redlane/engine/resp"
 	"redlane/engine/store"
 )
 
@@ -67,7 +68,7 @@ func (c *call) scanCollection(wants store.Type, collect func(store.Value, scan) 
 
 // parseCursor reads a cursor as C's strtoull does, except that it refuses a plain negative integer.
 func parseCursor(arg string) (uint64, error) {
-	digits, _, _ := strings.Cut(strings.TrimLeft(arg, cSpaces), "\x00")
+	digits, _, _ := strings.Cut(strings.TrimLeft(arg, resp.Spaces), "\x00")
 	digits, negative := strings.CutPrefix(digits, "-")
 	if !negative {
 		digits = strings.TrimPrefix(digits, "+")
@@ -81,9 +82,6 @@ func parseCursor(arg string) (uint64, error) {
 	}
 	return cursor, nil
 }
-
-// cSpaces are what C's number parsers skip.
-const cSpaces = " \t\n\v\f\r"
 
 func (c *call) parseScan(cursor uint64, options []string) (scan, error) {
 	step := scan{cursor: cursor, count: 10, pattern: "*"}

@@ -184,14 +184,13 @@ func (c *call) weigh(element string, options *sortOptions) (sortItem, error) {
 	if options.by != "" {
 		item.weight, item.weighed = c.dereference(options.by, element)
 	}
-	if options.alphabetical && options.destination != nil {
+	if options.alphabetical && options.destination == nil {
+		item.weight, _, _ = strings.Cut(item.weight, "\x00") // Redis compares these as C strings
+	}
+	if options.alphabetical || !item.weighed {
 		return item, nil
 	}
-	item.weight = excerpt(item.weight, len(item.weight)) // Redis hands it to C's string functions
-	if options.alphabetical || item.weight == "" {
-		return item, nil
-	}
-	score, ok := resp.ParseDouble(strings.TrimLeft(item.weight, cSpaces))
+	score, ok := resp.ParseDouble(item.weight)
 	if !ok {
 		return item, failure("ERR One or more scores can't be converted into double")
 	}

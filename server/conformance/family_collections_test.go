@@ -33,7 +33,9 @@ var _ = addFamily(family{
 	commands: slices.Concat(slices.Repeat([]string{`HSET $hash ($field $text)...`, `HGETALL $hash`}, 3), []string{
 		`HMSET $hash ($field $value)... | HSETNX $hash $field $value`,
 		`HINCRBY $hash $field $integer`,
-		`HINCRBYFLOAT $hash $field (<-9..9>.<0..999>|0.1|1e20|inf|0x1p-3)`,
+		// A sum of more than 64 digits would make the hash's order each server's own.
+		`!HINCRBYFLOAT $hash price (<-9..9>.<0..999>|0.1|1e20|inf|nan|x|0x1p-3)`,
+		`!HSET sums f $text ; HINCRBYFLOAT sums f $decimal ; OBJECT ENCODING sums ; DEL sums`,
 		`(HDEL|HMGET) $hash $field...`,
 		`(HGET|HEXISTS|HSTRLEN) $hash $field`,
 		`(HLEN|HKEYS|HVALS|OBJECT ENCODING) $hash`,
