@@ -78,10 +78,10 @@ func errorAt(line int, cause *phrase.Phrase) error { return &Error{Line: line, C
 
 // Parse reads a scenario. It fails with an *Error.
 func Parse(source string) (*File, error) {
-	f := &File{Scripts: map[string]string{}, lines: splitLines(source)}
-	if err := checkEncoding(f.lines); err != nil {
-		return nil, err
+	if fault := CheckEncoding(source); fault != nil {
+		return nil, fault
 	}
+	f := &File{Scripts: map[string]string{}, lines: splitLines(source)}
 	var err error
 	if f.Blocks, err = readBlocks(f.lines); err != nil {
 		return nil, err
@@ -170,15 +170,19 @@ func (f *File) readTranscripts() error {
 	return r.finish()
 }
 
-func checkEncoding(lines []string) error {
-	for i, line := range lines {
+// CheckEncoding finds the first line that is not UTF-8 text.
+func CheckEncoding(source string) *Error {
+	if utf8.ValidString(source) && !strings.Contains(source, "\x00") {
+		return nil
+	}
+	for i, line := range splitLines(source) {
 		switch {
 		case i == 0 && (strings.HasPrefix(line, "\xff\xfe") || strings.HasPrefix(line, "\xfe\xff")):
-			return errorAt(1, phrase.New("the file is UTF-16, not UTF-8; save it as UTF-8"))
+			return &Error{Line: 1, Cause: phrase.New("the file is UTF-16, not UTF-8; save it as UTF-8")}
 		case strings.Contains(line, "\x00"):
-			return errorAt(i+1, phrase.New("this line holds a NUL byte, so the file is not UTF-8 text; save it as UTF-8"))
+			return &Error{Line: i+1, Cause: phrase.New("this line holds a NUL byte, so the file is not UTF-8 text; save it as UTF-8")}
 		case !utf8.ValidString(line):
-			return errorAt(i+1, phrase.New("this line is not valid UTF-8; save the file as UTF-8"))
+			return &Error{Line: i+1, Cause: phrase.New("this line is not valid UTF-8; save the file as UTF-8")}
 		}
 	}
 	return nil

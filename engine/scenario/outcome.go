@@ -81,6 +81,14 @@ func needsLiteral(line string) bool {
 
 func isLiteral(line string) bool { return line == "|" || strings.HasPrefix(line, "| ") }
 
+// Unescape returns the text that a reply line stands for.
+func Unescape(line string) string {
+	if isLiteral(line) {
+		return line[min(2, len(line)):]
+	}
+	return line
+}
+
 func isMarker(line string) bool {
 	return isLine(line, Waiting) || isLine(line, Closed) || isLine(line, Any)
 }

@@ -28,15 +28,15 @@ type History struct {
 
 // Shared is a history as a scenario.
 type Shared struct {
-	Source string
+	Source string `json:"source"`
 	// Commands counts what the history's clients sent.
-	Commands int
+	Commands int `json:"commands"`
 	// Exact says that the file gives the replies that the history gave.
-	Exact bool
+	Exact bool `json:"exact"`
 	// Tidied says that History.Tidy was followed.
-	Tidied bool
+	Tidied bool `json:"tidied"`
 	// Rebuilt says that the file begins with commands that rebuild History.Base.
-	Rebuilt bool
+	Rebuilt bool `json:"rebuilt"`
 }
 
 // Share writes a history as a scenario, with the replies that it gives.
