@@ -193,7 +193,7 @@ func (s *Session) playScenario(steps []scenario.Step) error {
 	for i := range steps {
 		result, err := state.player.Step(&steps[i])
 		if err != nil {
-			s.Skipped(err)
+			s.Skipped(err.Error())
 			return err
 		}
 		s.clock.Last = engine.Now
