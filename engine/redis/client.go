@@ -29,6 +29,10 @@ func init() {
 		{name: "client|unpause", arity: 2, flags: own | admin, run: clientUnpause, summary: "End a pause early."},
 		{name: "client|tracking", arity: -3, flags: own, run: clientTracking, syntax: "<ON | OFF>",
 			summary: "Turn client-side caching off; redlane cannot turn it on."},
+		{name: "client|caching", arity: 3, flags: own, run: clientCaching, syntax: "<YES | NO>",
+			summary: "Part of client-side caching, which is always off."},
+		{name: "client|getredir", arity: 2, flags: own, run: clientGetRedirect, summary: "Part of client-side caching, which is always off."},
+		{name: "client|trackinginfo", arity: 2, flags: own, run: clientTrackingInfo, summary: "Learn that client-side caching is off."},
 		helpFor("client", ""),
 	})
 }
@@ -37,7 +41,7 @@ const errClientName failure = "ERR Client names cannot contain spaces, newlines 
 
 // isPlainWord reports whether text can stand in a line of CLIENT LIST.
 func isPlainWord(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r < '!' || r > '~' })
+	return !strings.ContainsFunc(excerpt(text, len(text)), func(r rune) bool { return r < '!' || r > '~' })
 }
 
 func clientID(c *call) error {
@@ -110,6 +114,26 @@ func clientTracking(c *call) error {
 		return notSupported("client|tracking", "client-side caching")
 	}
 	return c.switchTo(new(bool))
+}
+
+func clientCaching(*call) error {
+	return failure("ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled")
+}
+
+func clientGetRedirect(c *call) error {
+	c.Int(-1)
+	return nil
+}
+
+func clientTrackingInfo(c *call) error {
+	c.Map(3)
+	c.Bulk("flags")
+	c.Set(1)
+	c.Bulk("off")
+	c.intField("redirect", -1)
+	c.Bulk("prefixes")
+	c.Array(0)
+	return nil
 }
 
 func clientUnblock(c *call) error {

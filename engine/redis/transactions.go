@@ -144,16 +144,16 @@ func exec(c *call) error {
 		}
 	}
 	t := c.conn.transaction
-	s.discardTransaction(c.conn)
-	switch {
-	case t.doomed:
-		return failure("EXECABORT Transaction discarded because of previous errors.")
-	case t.spoiled:
-		c.NullArray()
-		return nil
+	if !t.doomed && !t.spoiled {
+		s.watchers.leaveAll(c.conn)
+		c.Array(len(t.queue))
+		return c.runQueue(c.nested(InTransaction, c.conn, c.Writer), t.queue)
 	}
-	c.Array(len(t.queue))
-	return c.runQueue(c.nested(InTransaction, c.conn, c.Writer), t.queue)
+	if s.discardTransaction(c.conn); t.doomed {
+		return failure("EXECABORT Transaction discarded because of previous errors.")
+	}
+	c.NullArray()
+	return nil
 }
 
 // runQueue runs the commands in turn. If one is a long script, so is the whole EXEC suspended.
@@ -169,6 +169,7 @@ func (c *call) runQueue(step *call, queue []queued) error {
 		}
 		step.conclude(err)
 	}
+	c.server.discardTransaction(c.conn)
 	return nil
 }
 
