@@ -5,9 +5,7 @@ package redis
 
 import (
 	"strconv"
-	"strings"
 
-	"redlane/engine/resp"
 	"redlane/engine/store"
 )
 
@@ -66,19 +64,10 @@ func (c *call) scanCollection(wants store.Type, collect func(store.Value, scan) 
 	return nil
 }
 
-// parseCursor reads a cursor as C's strtoull does, except that it refuses a plain negative integer.
 func parseCursor(arg string) (uint64, error) {
-	digits, _, _ := strings.Cut(strings.TrimLeft(arg, resp.Spaces), "\x00")
-	digits, negative := strings.CutPrefix(digits, "-")
-	if !negative {
-		digits = strings.TrimPrefix(digits, "+")
-	}
-	cursor, err := strconv.ParseUint(digits, 10, 64)
-	if n, _ := integer(arg); err != nil || n < 0 {
+	cursor, ok := unsignedInteger(excerpt(arg, len(arg)))
+	if !ok {
 		return 0, failure("ERR invalid cursor")
-	}
-	if negative {
-		return -cursor, nil
 	}
 	return cursor, nil
 }

@@ -25,8 +25,12 @@ func init() {
 	})
 }
 
-// maxSortResults bounds the elements times the GET patterns.
-const maxSortResults = 1 << 22
+// A sorting is one run of SORT.
+type sorting struct {
+	*call
+	sortOptions
+	work int // spent on patterns, against maxWork
+}
 
 type sortOptions struct {
 	by            string // a pattern with a star, or empty
@@ -76,49 +80,60 @@ func sortKey(c *call) error {
 	if err != nil {
 		return err
 	}
-	elements, err := c.sortedElements(c.read(c.args[1]), &options)
+	s := sorting{call: c, sortOptions: options}
+	elements, err := s.sortedElements(c.read(c.args[1]))
 	if err != nil {
 		return err
 	}
-	elements = elements[min(max(options.offset, 0), int64(len(elements))):]
-	if options.count >= 0 {
-		elements = elements[:min(options.count, int64(len(elements)))]
+	elements = elements[min(max(s.offset, 0), int64(len(elements))):]
+	if s.count >= 0 {
+		elements = elements[:min(s.count, int64(len(elements)))]
 	}
-	if options.gets == nil {
-		options.gets = []string{"#"}
-	} else if len(elements)*len(options.gets) > maxSortResults {
-		return errTooMuchWork
+	if s.destination != nil {
+		return s.storeResults(elements)
 	}
-	if options.destination != nil {
-		return c.storeSorted(elements, &options)
+	c.Array(len(elements) * max(len(s.gets), 1))
+	return s.eachResult(elements, func(text string, found bool) error {
+		if found {
+			c.Bulk(text)
+		} else {
+			c.Null()
+		}
+		return nil
+	})
+}
+
+// eachResult passes on the elements or, in their place, what the GET patterns name.
+func (s *sorting) eachResult(elements []string, take func(text string, found bool) error) error {
+	patterns := s.gets
+	if patterns == nil {
+		patterns = []string{"#"}
 	}
-	c.Array(len(elements) * len(options.gets))
 	for _, element := range elements {
-		for _, pattern := range options.gets {
-			if text, found := c.dereference(pattern, element); found {
-				c.Bulk(text)
-			} else {
-				c.Null()
+		for _, pattern := range patterns {
+			text, found, err := s.dereference(pattern, element)
+			if err == nil {
+				err = take(text, found)
+			}
+			if err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-func (c *call) storeSorted(elements []string, options *sortOptions) error {
+func (s *sorting) storeResults(elements []string) error {
 	list := &store.List{}
-	for _, element := range elements {
-		for _, pattern := range options.gets {
-			text, _ := c.dereference(pattern, element)
-			if err := c.reserve(int64(list.Bytes() + len(text))); err != nil {
-				return err
-			}
-			list.Push(store.Tail, text)
-		}
+	err := s.eachResult(elements, func(text string, _ bool) error {
+		list.Push(store.Tail, text)
+		return s.reserve(int64(list.Bytes()))
+	})
+	if err == nil {
+		list.Expect(nil, &s.server.config.limits)
+		s.storeResult(s.destination[0], list, listEvent, "sortstore")
 	}
-	list.Expect(nil, &c.server.config.limits)
-	c.storeResult(options.destination[0], list, listEvent, "sortstore")
-	return nil
+	return err
 }
 
 // A sortItem is an element with what it is sorted by.
@@ -130,7 +145,7 @@ type sortItem struct {
 	position int
 }
 
-func (c *call) sortedElements(r *record, options *sortOptions) ([]string, error) {
+func (s *sorting) sortedElements(r *record) ([]string, error) {
 	if r == nil {
 		return nil, nil
 	}
@@ -138,24 +153,24 @@ func (c *call) sortedElements(r *record, options *sortOptions) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	if isSet := r.value.Type() == store.SetType; options.unsorted {
-		if !isSet && options.descending {
+	if isSet := r.value.Type() == store.SetType; s.unsorted {
+		if !isSet && s.descending {
 			slices.Reverse(elements)
 		}
 		// A real set's order differs between servers, so Redis sorts it anyway where the order could be stored.
-		if !isSet || options.destination == nil && c.nesting != InScript {
+		if !isSet || s.destination == nil && s.nesting != InScript {
 			return elements, nil
 		}
-		options.by, options.alphabetical = "", true
+		s.by, s.alphabetical = "", true
 	}
 	items := make([]sortItem, len(elements))
 	for i, element := range elements {
-		if items[i], err = c.weigh(element, options); err != nil {
+		if items[i], err = s.weigh(element); err != nil {
 			return nil, err
 		}
 		items[i].position = i
 	}
-	slices.SortFunc(items, options.compare)
+	slices.SortFunc(items, s.compare)
 	for i := range items {
 		elements[i] = items[i].element
 	}
@@ -179,15 +194,17 @@ func elementsOf(value store.Value) (elements []string, err error) {
 	return elements, nil
 }
 
-func (c *call) weigh(element string, options *sortOptions) (sortItem, error) {
-	item := sortItem{element: element, weight: element, weighed: true}
-	if options.by != "" {
-		item.weight, item.weighed = c.dereference(options.by, element)
+func (s *sorting) weigh(element string) (item sortItem, err error) {
+	item = sortItem{element: element, weight: element, weighed: true}
+	if s.by != "" {
+		if item.weight, item.weighed, err = s.dereference(s.by, element); err != nil {
+			return item, err
+		}
 	}
-	if options.alphabetical && options.destination == nil {
+	if s.alphabetical && s.destination == nil {
 		item.weight, _, _ = strings.Cut(item.weight, "\x00") // Redis compares these as C strings
 	}
-	if options.alphabetical || !item.weighed {
+	if s.alphabetical || !item.weighed {
 		return item, nil
 	}
 	score, ok := resp.ParseDouble(item.weight)
@@ -198,9 +215,9 @@ func (c *call) weigh(element string, options *sortOptions) (sortItem, error) {
 	return item, nil
 }
 
-func (options *sortOptions) compare(a, b sortItem) (order int) {
+func (s *sorting) compare(a, b sortItem) (order int) {
 	switch {
-	case !options.alphabetical:
+	case !s.alphabetical:
 		if order = cmp.Compare(a.score, b.score); order == 0 {
 			order = strings.Compare(a.element, b.element)
 		}
@@ -214,15 +231,25 @@ func (options *sortOptions) compare(a, b sortItem) (order int) {
 	switch {
 	case order == 0:
 		return a.position - b.position
-	case options.descending:
+	case s.descending:
 		return -order
 	}
 	return order
 }
 
-// dereference fetches what a pattern names for an element: "#" is the element,
+// dereference is fetch, within the limit on work.
+func (s *sorting) dereference(pattern, element string) (text string, found bool, err error) {
+	const lookupWork = 8
+	text, found = s.fetch(pattern, element)
+	if s.work += lookupWork + (len(pattern)+len(element)+len(text))/8; s.work > maxWork {
+		err = errTooMuchWork
+	}
+	return text, found, err
+}
+
+// fetch returns what a pattern names for an element: "#" is the element,
 // "name:*" a string, and "user:*->name" a field of a hash.
-func (c *call) dereference(pattern, element string) (text string, found bool) {
+func (s *sorting) fetch(pattern, element string) (text string, found bool) {
 	if pattern == "#" {
 		return element, true
 	}
@@ -230,12 +257,12 @@ func (c *call) dereference(pattern, element string) (text string, found bool) {
 	if !hasStar {
 		return "", false
 	}
-	if suffix, name, _ := strings.Cut(suffix, "->"); name != "" {
-		hash, _ := as[*store.Hash](c.read(prefix + element + suffix))
+	if keyEnd, name, _ := strings.Cut(suffix, "->"); name != "" {
+		hash, _ := as[*store.Hash](s.read(prefix + element + keyEnd))
 		if field := hash.Find(name); field != nil {
 			return field.Text(), true
 		}
-	} else if value, _ := as[*store.String](c.read(prefix + element + pattern[len(prefix)+1:])); value != nil {
+	} else if value, _ := as[*store.String](s.read(prefix + element + suffix)); value != nil {
 		return value.View(), true
 	}
 	return "", false
