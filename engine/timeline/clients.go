@@ -1,0 +1,195 @@
+package timeline
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"redlane/engine/journal"
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+)
+
+const (
+	// So many subscribers are remembered after they disconnect, each for so many messages.
+	maxAway   = 32
+	maxMissed = 100
+)
+
+// A client is a name. It outlives its connections, and has one lane and one shell.
+type client struct {
+	name  string
+	steps []*step // those that its shell shows
+	conn  *conn   // the latest
+}
+
+func (c *client) String() string {
+	if c == nil {
+		return ""
+	}
+	return c.name
+}
+
+// conn is what explaining a connection's next steps takes. Only edit may hand it out for changing.
+type conn struct {
+	id     journal.ConnID
+	client *client
+	edited int // the entry after the last one that changed it
+	closed bool
+	mode   mode
+
+	// What notes have said of its coming steps.
+	typed      string
+	dropped    bool
+	inPipeline bool
+	piped      int // commands of the pipeline that have yet to start
+	pipeline   int
+
+	run run
+
+	spoiled    Cause // why its next EXEC will run nothing
+	spoiledKey string
+	refused    *step // the first command that its transaction would not take
+
+	channels, patterns []string
+	missed             int
+}
+
+// edit returns c, after arranging for a rewind to restore it.
+func (t *Timeline) edit(c *conn) *conn {
+	if c.edited != t.nextEntry {
+		old := *c
+		t.onRewind(func() { *c = old })
+		c.edited = t.nextEntry
+	}
+	return c
+}
+
+// adoptConns learns what became of connections in entries that the timeline never saw: those before
+// the history begins, and those of a long script that a replay skips.
+func (t *Timeline) adoptConns() {
+	for id, c := range t.conns {
+		if c == nil || c.closed {
+			continue
+		}
+		info, open := t.server.Conn(id)
+		if c.closed = !open; !info.Waiting {
+			c.run = run{}
+		}
+	}
+	for _, id := range t.server.Conns() {
+		if t.conns[id] != nil {
+			continue
+		}
+		info, _ := t.server.Conn(id)
+		c := t.open(id, info.Label)
+		c.mode.multi = info.InMulti
+		t.readMode(c)
+	}
+}
+
+func (t *Timeline) open(id journal.ConnID, name string) *conn {
+	if name == "" {
+		name = "client" + strconv.Itoa(int(id))
+	}
+	owner := t.byName[name]
+	if owner == nil {
+		owner = &client{name: name}
+		t.byName[name], t.clients = owner, append(t.clients, owner)
+	}
+	c := &conn{id: id, client: owner}
+	t.conns[id], owner.conn = c, c
+	return c
+}
+
+func (t *Timeline) connected(e redis.Event) {
+	replaced := t.conns[e.Conn]
+	var previous *conn
+	if known := t.byName[e.Text]; known != nil {
+		previous = known.conn
+	}
+	c := t.open(e.Conn, e.Text)
+	t.onRewind(func() {
+		t.conns[e.Conn], c.client.conn = replaced, previous
+		if previous == nil {
+			t.removeClients(func(other *client) bool { return other == c.client })
+		}
+	})
+	if previous != nil && previous.closed {
+		t.addShown(Reconnect, c)
+	}
+}
+
+func (t *Timeline) disconnected(c *conn, e redis.Event) {
+	t.edit(c).closed = true
+	s := t.addShown(Disconnect, c)
+	switch {
+	case c.dropped:
+		s.alarm(phrase.New("{0}'s connection was dropped.", c.client), nil)
+	case t.entry.Kind == journal.Restart:
+		s.explain(phrase.New("The restart closed {0}'s connection.", c.client), nil)
+	case t.entry.Kind == journal.PowerCut:
+		s.explain(phrase.New("The power cut closed {0}'s connection.", c.client), nil)
+	case t.entry.Kind != journal.Disconnect && t.entry.Conn != e.Conn:
+		s.explain(phrase.New("The server closed {0}'s connection.", c.client), nil)
+	default:
+		s.explain(phrase.New("{0} disconnected.", c.client), nil)
+	}
+	if c.mode.multi {
+		s.alarm(phrase.New("Its open transaction was discarded."), nil)
+	}
+	if c.mode.subscribed {
+		old := t.away
+		t.onRewind(func() { t.away = old })
+		t.away = append(slices.Clone(old[max(len(old)-maxAway+1, 0):]), c)
+	}
+}
+
+func (t *Timeline) readMode(c *conn) {
+	info, _ := t.server.Conn(c.id)
+	c.channels, c.patterns = info.Channels, info.Patterns
+	c.mode.db, c.mode.subscribed = info.DB, len(c.channels)+len(c.patterns)+len(info.ShardChannels) > 0
+}
+
+func (t *Timeline) rename(c *client, name string) {
+	old, displaced := c.name, t.byName[name]
+	t.onRewind(func() { c.name, t.byName[name], t.byName[old] = old, displaced, c })
+	delete(t.byName, old)
+	c.name, t.byName[name] = name, c
+	t.epoch++
+}
+
+// forgetClients drops forgotten steps from the clients, and the clients of which nothing is left.
+func (t *Timeline) forgetClients() {
+	for _, c := range t.clients {
+		c.steps = slices.Delete(c.steps, 0, upTo(c.steps, t.forgotten))
+	}
+	gone := func(c *conn) bool { return c == nil || c.closed && c.edited <= t.firstEntry }
+	maps.DeleteFunc(t.conns, func(_ journal.ConnID, c *conn) bool { return gone(c) })
+	t.removeClients(func(c *client) bool { return gone(c.conn) && len(c.steps) == 0 })
+}
+
+func (t *Timeline) removeClients(gone func(*client) bool) {
+	t.clients = slices.DeleteFunc(t.clients, func(c *client) bool {
+		remove := gone(c)
+		if remove && t.byName[c.name] == c {
+			delete(t.byName, c.name)
+		}
+		return remove
+	})
+}
+
+// Prompt returns what redis-cli adds to the address in its prompt.
+func Prompt(db int, multi, subscribed bool) string {
+	prompt := ""
+	if db != 0 {
+		prompt = "[" + strconv.Itoa(db) + "]"
+	}
+	if multi {
+		prompt += "(TX)"
+	}
+	if subscribed {
+		prompt += "(subscribed mode)"
+	}
+	return prompt
+}

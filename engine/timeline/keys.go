@@ -1,0 +1,213 @@
+package timeline
+
+// Who read and wrote each key, from which come the sentences on lost updates and
+// on keys that had gone. All accesses stand in one list, each linked to the one
+// before it on its key, so that a rewind only pops.
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+)
+
+// A sentence looks back over so many accesses of its key.
+const maxLookBack = 1000
+
+type keyID struct {
+	db   int
+	name string
+}
+
+type accessKind uint8
+
+const (
+	looked accessKind = iota
+	wrote
+	removed
+)
+
+type access struct {
+	key      keyID
+	step     *step
+	kind     accessKind
+	entry    int // a long script's step may be of an earlier one
+	previous int // the position of the access before it on this key, or 0
+}
+
+// keyHistory counts positions from 1, through the accesses that it has forgotten.
+type keyHistory struct {
+	accesses  []access
+	forgotten int
+	latest    map[keyID]int
+}
+
+// everyKey stands for the whole keyspace, which a flush or a restart replaces.
+var everyKey = keyID{db: -1}
+
+func newKeyHistory() keyHistory { return keyHistory{latest: map[keyID]int{}} }
+
+func (h *keyHistory) at(position int) *access {
+	if position <= h.forgotten {
+		return nil
+	}
+	return &h.accesses[position-h.forgotten-1]
+}
+
+func (h *keyHistory) add(key keyID, s *step, kind accessKind, entry int) {
+	previous := h.latest[key]
+	if a := h.at(previous); a != nil && a.step == s && a.kind >= kind {
+		return
+	}
+	h.accesses = append(h.accesses, access{key, s, kind, entry, previous})
+	h.latest[key] = h.forgotten + len(h.accesses)
+}
+
+// recent yields a key's accesses, latest first, back to the last flush or restart.
+func (h *keyHistory) recent(key keyID, yield func(*access) bool) {
+	barrier := max(h.latest[everyKey], h.forgotten)
+	position := h.latest[key]
+	for n := 0; n < maxLookBack && position > barrier && yield(h.at(position)); n++ {
+		position = h.at(position).previous
+	}
+}
+
+func (h *keyHistory) lastWrite(key keyID) (write *step) {
+	h.recent(key, func(a *access) bool {
+		if a.kind != looked {
+			write = a.step
+		}
+		return write == nil
+	})
+	return write
+}
+
+func (h *keyHistory) before(entry int) int {
+	return sort.Search(len(h.accesses), func(i int) bool { return h.accesses[i].entry >= entry })
+}
+
+func (h *keyHistory) truncate(entry int) {
+	kept := h.before(entry)
+	for _, a := range slices.Backward(h.accesses[kept:]) {
+		if h.latest[a.key] = a.previous; a.previous <= h.forgotten {
+			delete(h.latest, a.key)
+		}
+	}
+	h.accesses = slices.Delete(h.accesses, kept, len(h.accesses))
+}
+
+func (h *keyHistory) forget(entry int) {
+	count := h.before(entry)
+	h.forgotten += count
+	for _, a := range h.accesses[:count] {
+		if h.latest[a.key] <= h.forgotten {
+			delete(h.latest, a.key)
+		}
+	}
+	h.accesses = slices.Delete(h.accesses, 0, count)
+}
+
+// touch notes that the step concerns a key or channel.
+func (s *step) touch(name string) {
+	if len(s.keys) < maxKeys && !slices.Contains(s.keys, name) {
+		s.keys = append(s.keys, name)
+	}
+}
+
+func (t *Timeline) access(key keyID, s *step, kind accessKind) {
+	s.touch(key.name)
+	t.keys.add(key, s, kind, t.nextEntry-1)
+}
+
+// replaceKeys makes what was read and written so far count for nothing.
+func (t *Timeline) replaceKeys(s *step) { t.keys.add(everyKey, s, removed, t.nextEntry-1) }
+
+func (t *Timeline) read(c *conn, e redis.Event) {
+	s, key := c.run.current, keyID{e.DB, e.Key}
+	// A client is told once, at its first look since.
+	t.keys.recent(key, func(a *access) bool {
+		switch {
+		case a.kind == removed && a.step.kind == Expiry:
+			s.explain(phrase.New("{0} had expired.", short(e.Key)), a.step)
+		case a.step.kind == Restart || a.step.kind == PowerCut:
+			s.alarm(phrase.New("The latest writes to {0} were lost with the server's memory.", short(e.Key)), a.step)
+		}
+		return a.kind == looked && a.step.client != c.client
+	})
+	t.access(key, s, looked)
+}
+
+func (t *Timeline) written(c *conn, e redis.Event) {
+	s, key := c.run.current, keyID{e.DB, e.Key}
+	t.lastChange, c.run.wrote = s, true
+	if e.Text == "expire" || e.Text == "persist" || e.Text == "new" {
+		s.touch(e.Key) // the value stays
+		return
+	}
+	if newer := t.overwritten(s, key); newer != nil && s.is("del", "unlink") {
+		s.alarm(phrase.New("{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.", c.client, short(e.Key), newer.client), newer)
+	} else if newer != nil {
+		s.alarm(phrase.New("Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.", c.client, short(e.Key), newer.client), newer)
+	}
+	kind := wrote
+	if e.Text == "del" {
+		kind = removed
+	}
+	t.access(key, s, kind)
+}
+
+// overwritten returns another client's write that s replaces unseen, though its own client had read the key.
+func (t *Timeline) overwritten(s *step, key keyID) (lost *step) {
+	parts, replaces := replacedParts(s)
+	if !replaces {
+		return nil
+	}
+	var newer *step
+	t.keys.recent(key, func(a *access) bool {
+		switch {
+		case a.step == s:
+		case a.step.client == s.client && concerns(a.step, parts):
+			if a.kind == looked {
+				lost = newer
+			}
+			return false
+		case newer == nil && a.kind == removed:
+			return false
+		case newer == nil && a.kind == wrote && a.step.client != nil && concerns(a.step, parts):
+			newer = a.step
+		}
+		return true
+	})
+	return lost
+}
+
+// replacedParts reports whether s stores or deletes a value whatever was there, and, if it does so
+// only to some fields or members, which. Commands that build on the old value, as INCR does, lose nothing.
+func replacedParts(s *step) (parts []string, replaces bool) {
+	switch {
+	case s.is("set"):
+		return nil, !hasOption(s.args[3:], "nx", "get", "ifeq", "ifne", "ifdeq", "ifdne")
+	case s.is("setex", "psetex", "mset", "del", "unlink"):
+		return nil, true
+	case s.is("hset", "hmset"):
+		for i := 2; i < len(s.args); i += 2 {
+			parts = append(parts, s.args[i])
+		}
+		return parts[:min(len(parts), maxKeys)], true
+	case s.is("zadd"):
+		return s.args[len(s.args)-1:], !hasOption(s.args[2:len(s.args)-2], "nx", "gt", "lt", "incr")
+	}
+	return nil, false
+}
+
+func hasOption(args []string, options ...string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(options, strings.ToLower(arg)) })
+}
+
+// concerns reports whether s read or wrote any of the parts of its key, or all of it.
+func concerns(s *step, parts []string) bool {
+	return parts == nil || s.is("hgetall", "hvals", "zrange", "zrevrange") ||
+		slices.ContainsFunc(s.args[min(2, len(s.args)):], func(arg string) bool { return slices.Contains(parts, arg) })
+}
