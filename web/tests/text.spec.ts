@@ -3,26 +3,29 @@ import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { phrases } from "../src/text/phrases";
 
-const engine = join(import.meta.dirname, "../../engine");
+const root = join(import.meta.dirname, "../..");
 const placeholders = (text) => [...new Set(text.match(/\{\d+\}/g))].sort();
 
-/** The formats of every phrase.New in the code that reaches the page. */
-function formats() {
-  const sources = readdirSync(engine, { recursive: true }).filter((path) => /(?<!_test)\.go$/.test(path));
+/** The formats of every phrase: `phrase.New("…")` in Go, and `phrase("…")` in TypeScript. */
+function formats(...folders) {
+  const sources = folders
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(root, folder, path)))
+    .filter((path) => /(?<!_test)\.(go|tsx?)$/.test(path));
   return sources.flatMap((path) =>
-    [...readFileSync(join(engine, path), "utf8").matchAll(/phrase\.New\(\s*(?:("(?:[^"\\]|\\.)*")|`([^`]*)`)/g)].map(
-      ([, quoted, raw]) => raw ?? JSON.parse(quoted),
+    [...readFileSync(path, "utf8").matchAll(/\bphrase(?:\.New)?\(\s*(?:("(?:[^"\\]|\\.)*")|`([^`]*)`|'([^']*)')/g)].map(
+      ([, quoted, raw, single]) => raw ?? single ?? JSON.parse(quoted),
     ),
   );
 }
 
-test("every phrase made in Go has its Chinese", () => {
-  expect(formats().length).toBeGreaterThan(0);
-  expect(formats().filter((format) => !phrases[format])).toEqual([]);
+test("every phrase that can reach the page has its Chinese", () => {
+  const all = formats("engine", "wasm", "server/relay", "web/src");
+  expect(all.length).toBeGreaterThan(0);
+  expect(all.filter((format) => !phrases[format])).toEqual([]);
 });
 
 test("every translation belongs to a phrase and keeps its placeholders", () => {
-  const known = new Set(formats());
+  const known = new Set(formats("engine", "wasm", "server", "web/src"));
   expect(Object.keys(phrases).filter((format) => !known.has(format))).toEqual([]);
   for (const [format, chinese] of Object.entries(phrases)) {
     expect(placeholders(chinese), format).toEqual(placeholders(format));

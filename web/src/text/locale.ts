@@ -1,13 +1,8 @@
 import { signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Phrase } from "../engine";
 import type { Catalogue, Language } from "./catalogue";
-
-/** A message made in Go: an English format with {0}, {1}… and what goes there. */
-export interface Phrase {
-  format: string;
-  args: string[];
-}
 
 /** The language of one playground. Whatever reads text through it follows a switch. */
 export class Locale {
@@ -30,9 +25,10 @@ export class Locale {
     return catalogue[this.language.value];
   }
 
+  /** A message made in Go, in this language. */
   phrase({ format, args }: Phrase): string {
     const local = (this.language.value === "zh" && this.#chinese.value[format]) || format;
-    return local.replace(/\{(\d+)\}/g, (placeholder, index) => args[index] ?? placeholder);
+    return local.replace(/\{(\d+)\}/g, (placeholder, index) => args?.[index] ?? placeholder);
   }
 
   /** The message of anything thrown, translated if it carries a phrase. */

@@ -11,3 +11,4 @@ export { Notice, type Tone } from "./Notice";
 export { Panel } from "./Panel";
 export { Splitter } from "./Splitter";
 export { Tabs } from "./Tabs";
+export { type Span, VirtualList } from "./VirtualList";

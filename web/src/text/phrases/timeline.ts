@@ -1,1 +1,51 @@
-export const timeline: Record<string, string> = {};
+export const timeline: Record<string, string> = {
+  "{0} changed {1} after {2} watched it, so EXEC ran nothing.":
+    "{2} 监视 {1} 之后，{0} 修改了它，所以 EXEC 什么也没有执行。",
+  "{0} changed {1} itself after watching it, so EXEC ran nothing.":
+    "{0} 监视 {1} 之后自己修改了它，所以 EXEC 什么也没有执行。",
+  "{0} expired after {1} watched it, so EXEC ran nothing.": "{1} 监视 {0} 之后它过期了，所以 EXEC 什么也没有执行。",
+  "This spoils {0}'s WATCH on {1}.": "这使 {0} 对 {1} 的 WATCH 失效。",
+  "{0} was refused while queueing, so EXEC ran nothing.": "{0} 在排队时被拒绝，所以 EXEC 什么也没有执行。",
+  "{0} failed inside EXEC, and the other commands still ran. Redis does not roll back.":
+    "{0} 在 EXEC 中出错，其他命令照常执行。Redis 不会回滚。",
+  "The script failed after it had written, and those writes stay. Redis does not roll back.":
+    "脚本在写入之后出错，已做的写入会保留。Redis 不会回滚。",
+  "{0}'s script is still running, and Redis does one thing at a time.": "{0} 的脚本还在运行，而 Redis 一次只做一件事。",
+  "{0} more steps are not shown.": "另有 {0} 步未显示。",
+  "redis.log: {0}": "redis.log：{0}",
+
+  "{0}'s {1} on {2} woke {3}.": "{0} 对 {2} 执行的 {1} 唤醒了 {3}。",
+  "{0} unblocked {1}.": "{0} 解除了 {1} 的阻塞。",
+  "Nothing came before the timeout.": "超时之前没有等到任何数据。",
+
+  "Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.":
+    "更新丢失：{0} 读取 {1} 之后，{2} 修改了它，现在 {0} 覆盖了 {2} 写入的值。",
+  "{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.":
+    "{0} 读取 {1} 之后，{2} 写入了它，现在 {0} 删掉了 {2} 的新值。",
+  "{0} expired.": "{0} 过期了。",
+  "{0} had expired.": "{0} 此前已经过期。",
+  "Fields of {0} expired.": "{0} 的部分字段过期了。",
+  "More keys expired: {0}.": "另有 {0} 个键过期。",
+  "The clock moved ahead by {0}.": "时钟快进了 {0}。",
+
+  "{0} published this on {1}.": "这是 {0} 发布到 {1} 的消息。",
+  "{0} published this on {1}, which matches {2}.": "这是 {0} 发布到 {1} 的消息，该频道匹配 {2}。",
+  "The server announced this on {0}.": "这是服务器在 {0} 上发出的通知。",
+  "Received by {0}.": "{0} 收到了这条消息。",
+  "Nobody was subscribed to {0}, so the message is gone.": "没有人订阅 {0}，这条消息就此丢失。",
+  "{0} was disconnected, and will never get this message.": "{0} 当时已断开，永远不会收到这条消息。",
+
+  "{0} disconnected.": "{0} 断开了连接。",
+  "{0}'s connection was dropped.": "{0} 的连接被切断了。",
+  "The server closed {0}'s connection.": "服务器关闭了 {0} 的连接。",
+  "The restart closed {0}'s connection.": "重启关闭了 {0} 的连接。",
+  "The power cut closed {0}'s connection.": "断电关闭了 {0} 的连接。",
+  "Its open transaction was discarded.": "它尚未提交的事务被丢弃了。",
+  "The server restarted and kept its data.": "服务器已重启，数据都还在。",
+  "The server restarted. Writes that it had not saved were lost: {0}.": "服务器已重启，{0} 次未保存的写入丢失了。",
+  "The power was cut. Every write had reached the disk, so nothing was lost.":
+    "断电了。所有写入都已落盘，没有丢失数据。",
+  "The power was cut. Writes that had not reached the disk were lost: {0}.": "断电了。{0} 次尚未落盘的写入丢失了。",
+  "They had changed {0}.": "这些写入涉及 {0}。",
+  "The latest writes to {0} were lost with the server's memory.": "对 {0} 最近的写入随服务器的内存一起丢失了。",
+};

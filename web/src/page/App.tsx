@@ -1,0 +1,133 @@
+// The frame: a header, then side panel, shells and keys above the timeline. Where the
+// frame is narrow, frame.css shows one of the last three at a time, under the side panel.
+
+import { useSignal } from "@preact/signals";
+import type { ComponentType, VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { KeysPanel } from "../keys/KeysPanel";
+import { LocaleContext, useText } from "../text/locale";
+import { pageText } from "../text/page";
+import { Button, classes, Icon, Splitter, Tabs } from "../ui";
+import { Header } from "./Header";
+import { Notices } from "./Notices";
+import { Panes } from "./Panes";
+import { type Playground, PlaygroundContext, usePlayground } from "./playground";
+
+interface AppProps {
+  playground: Playground;
+  /** Takes the place of the site's header, as in an embed. */
+  header?: VNode | null;
+}
+
+export function App({ playground, header = <Header /> }: AppProps): VNode {
+  return (
+    <PlaygroundContext value={playground}>
+      <LocaleContext value={playground.locale}>
+        <div class="redlane" lang={playground.locale.language.value} data-theme={playground.theme.value}>
+          {header}
+          <Frame />
+          {playground.dialog.value}
+        </div>
+      </LocaleContext>
+    </PlaygroundContext>
+  );
+}
+
+function Frame(): VNode {
+  const playground = usePlayground();
+  const t = useText(pageText);
+  const { side, main, wide, bar } = playground;
+  const sideWidth = useSignal(420);
+  const keysWidth = useSignal(300);
+  const timelineHeight = useSignal(210);
+  const tab = useSignal<"shells" | "keys" | "timeline">("shells");
+  const sideFolded = useSignal(false);
+  const sizes = {
+    "--side-width": `${sideWidth.value}px`,
+    "--keys-width": `${keysWidth.value}px`,
+    "--timeline-height": `${timelineHeight.value}px`,
+  };
+
+  return (
+    <main
+      class={classes("frame", wide.value && "wide", sideFolded.value && "side-folded")}
+      data-tab={tab.value}
+      style={sizes}
+    >
+      {bar.value}
+      <Notices />
+      <div class="frame-body">
+        {side.value && (
+          <>
+            <div class="frame-side">{side.value}</div>
+            <Splitter label={t.resizeSide} size={sideWidth} panel="left" />
+          </>
+        )}
+        <div class="frame-tabs row">
+          {!wide.value && (
+            <Tabs
+              label={t.views}
+              selected={tab}
+              tabs={[
+                [
+                  "shells",
+                  <>
+                    <Icon name="shell" />
+                    {t.shells}
+                  </>,
+                ],
+                [
+                  "keys",
+                  <>
+                    <Icon name="key" />
+                    {t.keys}
+                  </>,
+                ],
+                [
+                  "timeline",
+                  <>
+                    <Icon name="lanes" />
+                    {t.timeline}
+                  </>,
+                ],
+              ]}
+            />
+          )}
+          {side.value && (
+            <Button
+              kind="quiet"
+              icon={sideFolded.value ? "down" : "up"}
+              label={sideFolded.value ? t.showSide : t.hideSide}
+              onClick={() => {
+                sideFolded.value = !sideFolded.value;
+              }}
+            />
+          )}
+        </div>
+        <div class="frame-work">
+          <div class="frame-main">{main.value ?? <Panes key={playground.desk} />}</div>
+          {!wide.value && (
+            <>
+              <Splitter label={t.resizeKeys} size={keysWidth} panel="right" />
+              <KeysPanel key={playground.desk} />
+              <Splitter label={t.resizeTimeline} size={timelineHeight} panel="below" />
+              <TimelineSlot />
+            </>
+          )}
+        </div>
+      </div>
+    </main>
+  );
+}
+
+function TimelineSlot(): VNode {
+  const playground = usePlayground();
+  const loaded = useSignal<ComponentType | undefined>(undefined);
+  useEffect(() => {
+    import("../timeline").then(({ Timeline }) => {
+      loaded.value = Timeline;
+    }, playground.report);
+  }, []);
+  const Timeline = loaded.value;
+  return <div class="frame-timeline">{Timeline ? <Timeline key={playground.desk} /> : <div class="panel" />}</div>;
+}

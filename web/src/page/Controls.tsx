@@ -1,0 +1,106 @@
+// The clock and the faults.
+
+import { useComputed } from "@preact/signals";
+import type { VNode } from "preact";
+import { controlsText } from "../text/controls";
+import { useText } from "../text/locale";
+import { Button, Menu, MenuGroup, MenuItem } from "../ui";
+import { usePlayground } from "./playground";
+
+const jumps = { "+1s": 1000, "+10s": 10_000, "+1m": 60_000, "+1h": 3_600_000 };
+
+const persistenceSettings = {
+  none: 'appendonly no save ""',
+  snapshots: 'appendonly no save "3600 1 300 100 60 10000"',
+  everysec: "appendonly yes appendfsync everysec",
+  always: "appendonly yes appendfsync always",
+};
+
+export function ClockControls(): VNode {
+  const playground = usePlayground();
+  const { desk, engine, rights, viewing } = playground;
+  const t = useText(controlsText);
+  const paused = useComputed(() => playground.desk.overview.value?.paused ?? false).value;
+  const disabled = !rights.control.value || viewing.value !== null;
+  return (
+    <fieldset class="clock" aria-label={t.clock} disabled={disabled}>
+      <Button
+        kind="quiet"
+        class={paused ? "clock-paused" : undefined}
+        icon={paused ? "play" : "pause"}
+        label={paused ? t.resume : t.pause}
+        onClick={() => engine.ask("clock.pause", { paused: !paused }).catch(desk.report)}
+      >
+        {paused ? t.paused : t.clock}
+      </Button>
+      {Object.entries(jumps).map(([text, milliseconds]) => (
+        <Button
+          key={text}
+          kind="quiet"
+          class="clock-jump"
+          label={t.jump(text)}
+          onClick={() => engine.ask("clock.jump", { milliseconds }).catch(desk.report)}
+        >
+          {text}
+        </Button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function FaultsMenu(): VNode {
+  const { rights, viewing } = usePlayground();
+  const t = useText(controlsText);
+  return (
+    <Menu icon="bolt" text={t.faults} disabled={!rights.control.value || viewing.value !== null}>
+      <Faults />
+    </Menu>
+  );
+}
+
+function Faults(): VNode {
+  const { desk, engine } = usePlayground();
+  const t = useText(controlsText);
+  const connected = desk.panes.value.filter((pane) => pane.state.value?.connected);
+  return (
+    <>
+      <MenuGroup heading={t.server}>
+        <MenuItem
+          icon="restart"
+          detail={t.restartDetail}
+          onSelect={() => engine.ask("session.restart").catch(desk.report)}
+        >
+          {t.restart}
+        </MenuItem>
+        <MenuItem
+          icon="power"
+          detail={t.powerCutDetail}
+          onSelect={() => engine.ask("session.powerCut").catch(desk.report)}
+        >
+          {t.powerCut}
+        </MenuItem>
+      </MenuGroup>
+      <MenuGroup heading={t.persistence}>
+        {Object.entries(persistenceSettings).map(([name, setting]) => (
+          <MenuItem
+            key={name}
+            checked={desk.overview.value?.persistence === name}
+            detail={t[`${name as keyof typeof persistenceSettings}Detail`]}
+            onSelect={() => desk.idleShell().run(`CONFIG SET ${setting}`)}
+          >
+            {t[name as keyof typeof persistenceSettings]}
+          </MenuItem>
+        ))}
+      </MenuGroup>
+      {connected.length > 0 && (
+        <MenuGroup heading={t.connections}>
+          {connected.map((pane) => (
+            <MenuItem key={pane} icon="close" onSelect={() => pane.disconnect(true)}>
+              {t.drop(pane.name.value)}
+            </MenuItem>
+          ))}
+        </MenuGroup>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import type { VNode } from "preact";
+import { useText } from "../text/locale";
+import { pageText } from "../text/page";
+import { Button } from "../ui";
+import { ClockControls, FaultsMenu } from "./Controls";
+import { features } from "./features";
+import { usePlayground } from "./playground";
+import { WorkspaceMenu } from "./WorkspaceMenu";
+
+export function Header(): VNode {
+  const playground = usePlayground();
+  const t = useText(pageText);
+  return (
+    <header class="header">
+      <h1 class="brand row">
+        <svg viewBox="0 0 20 20" aria-hidden="true">
+          <rect width="20" height="20" rx="5" />
+          <path d="M4 7h12M4 13h12" stroke-width="1.3" />
+          <path d="M7.5 7h0m5 6h0" stroke-width="4.5" />
+        </svg>
+        redlane
+      </h1>
+      <nav class="header-features row">
+        <Button kind="quiet" icon="book" onClick={() => features.openLessons(playground)}>
+          {t.lessons}
+        </Button>
+        <Button kind="quiet" icon="lanes" onClick={() => features.openRaces(playground)}>
+          {t.races}
+        </Button>
+        <Button kind="quiet" icon="folder" onClick={() => features.open(playground)}>
+          {t.open}
+        </Button>
+        <Button kind="quiet" icon="link" onClick={() => features.share(playground)}>
+          {t.share}
+        </Button>
+        <Button kind="quiet" icon="people" onClick={() => features.newRoom(playground)}>
+          {t.newRoom}
+        </Button>
+      </nav>
+      <div class="header-controls row">
+        <ClockControls />
+        <FaultsMenu />
+        <WorkspaceMenu />
+      </div>
+      <Preferences />
+      <Progress />
+    </header>
+  );
+}
+
+function Preferences(): VNode {
+  const { locale, theme } = usePlayground();
+  const t = useText(pageText);
+  const other = locale.language.value === "en" ? "zh" : "en";
+  const dark = theme.value ? theme.value === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  return (
+    <div class="header-preferences row">
+      <Button kind="quiet" lang={other} onClick={() => locale.switchTo(other)}>
+        {pageText[other].language}
+      </Button>
+      <Button
+        kind="quiet"
+        icon={dark ? "sun" : "moon"}
+        label={dark ? t.lightTheme : t.darkTheme}
+        onClick={() => {
+          theme.value = dark ? "light" : "dark";
+        }}
+      />
+    </div>
+  );
+}
+
+function Progress(): VNode | null {
+  const { desk } = usePlayground();
+  const t = useText(pageText);
+  return desk.overview.value ? null : (
+    <progress class="header-progress" aria-label={t.loading} value={desk.progress.value} />
+  );
+}

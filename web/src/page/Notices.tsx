@@ -1,0 +1,74 @@
+import type { VNode } from "preact";
+import { useText } from "../text/locale";
+import { pageText } from "../text/page";
+import { Button, Notice } from "../ui";
+import { usePlayground } from "./playground";
+
+export function Notices(): VNode {
+  const playground = usePlayground();
+  return (
+    <div class="frame-notices">
+      {playground.notices.value.map((notice) => (
+        <Notice key={notice} tone={notice.tone} actions={notice.actions} onDismiss={() => playground.dismiss(notice)}>
+          {notice.text}
+        </Notice>
+      ))}
+      <BusyScript />
+    </div>
+  );
+}
+
+/** Offers the way out that real Redis has, as a command in a shell. */
+function BusyScript(): VNode | null {
+  const { desk, rights, viewing } = usePlayground();
+  const t = useText(pageText);
+  const { scriptBusy, scriptWrote } = desk.overview.value ?? {};
+  if (!scriptBusy || viewing.value) return null;
+  const command = scriptWrote ? "SHUTDOWN NOSAVE" : "SCRIPT KILL";
+  const allowed = scriptWrote ? rights.control.value : rights.send.value;
+  return (
+    <Notice
+      tone="warning"
+      actions={
+        allowed && (
+          <Button kind="danger" small onClick={() => desk.idleShell().run(command)}>
+            {command}
+          </Button>
+        )
+      }
+    >
+      {t.busy} {scriptWrote ? t.unkillable : t.killable}
+    </Notice>
+  );
+}
+
+/** Says that the shells and keys show the past, and offers the two ways on. */
+export function PastNotice(): VNode | null {
+  const { desk, rights, viewing } = usePlayground();
+  const t = useText(pageText);
+  if (!viewing.value) return null;
+  return (
+    <Notice
+      actions={
+        <>
+          {rights.rewind.value && desk.overview.value?.alone && (
+            <Button small title={t.continueDetail} onClick={() => desk.continueFromHere()}>
+              {t.continueFromHere}
+            </Button>
+          )}
+          <Button
+            small
+            kind="primary"
+            onClick={() => {
+              viewing.value = null;
+            }}
+          >
+            {t.backToNow}
+          </Button>
+        </>
+      }
+    >
+      {t.viewingPast(viewing.value.id)}
+    </Notice>
+  );
+}

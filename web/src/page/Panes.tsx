@@ -1,0 +1,87 @@
+import { useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { PubSubPane } from "../pubsub/PubSubPane";
+import type { PaneKind } from "../shell/client";
+import { ShellPane } from "../shell/ShellPane";
+import { useText } from "../text/locale";
+import { pageText } from "../text/page";
+import { Button } from "../ui";
+import type { Desk } from "./desk";
+import { features } from "./features";
+import { PastNotice } from "./Notices";
+import { usePlayground } from "./playground";
+
+/** The shells and pub/sub panes, under their toolbar. */
+export function Panes(): VNode {
+  const { desk, viewing } = usePlayground();
+  const t = useText(pageText);
+  const panes = desk.panes.value;
+  return (
+    <>
+      {viewing.value ? <PastNotice /> : <Toolbar />}
+      {desk.drawer.value}
+      <div class="panes" data-count={panes.length}>
+        {panes.map((pane) =>
+          pane.kind === "shell" ? <ShellPane key={pane} client={pane} /> : <PubSubPane key={pane} client={pane} />,
+        )}
+        {panes.length === 0 && <p class="panel empty">{t.noPanes}</p>}
+      </div>
+    </>
+  );
+}
+
+function Toolbar(): VNode {
+  const playground = usePlayground();
+  const { desk } = playground;
+  const t = useText(pageText);
+  const playing = useSignal(false);
+
+  function add(kind: PaneKind): void {
+    desk.add(kind).wantsFocus = true;
+  }
+
+  async function play(): Promise<void> {
+    playing.value = true;
+    await playLostUpdate(desk);
+    playing.value = false;
+  }
+
+  return (
+    <fieldset class="toolbar row" aria-label={t.panes} disabled={!playground.rights.send.value}>
+      <Button kind="quiet" icon="plus" label={t.addShell} onClick={() => add("shell")}>
+        {t.shell}
+      </Button>
+      <Button kind="quiet" icon="plus" label={t.addPubSub} onClick={() => add("pubsub")}>
+        {t.pubSub}
+      </Button>
+      <Button kind="quiet" class="toolbar-tool" icon="code" onClick={() => features.openScripts(playground)}>
+        {t.scripts}
+      </Button>
+      <Button kind="quiet" class="toolbar-tool" icon="clock" onClick={() => features.openNetwork(playground)}>
+        {t.network}
+      </Button>
+      {playground.atHome && (
+        <Button kind="primary" class="toolbar-demo" icon="play" disabled={playing.value} onClick={play}>
+          {t.playLostUpdate}
+        </Button>
+      )}
+    </fieldset>
+  );
+}
+
+/** Two clients each sell one of ten items, and nine are left. */
+async function playLostUpdate(desk: Desk): Promise<void> {
+  const a = desk.idleShell();
+  const b = desk.idleShell(a);
+  const steps = [
+    [a, "SET demo:stock 10"],
+    [a, "GET demo:stock"],
+    [b, "GET demo:stock"],
+    [a, "SET demo:stock 9"],
+    [b, "SET demo:stock 9"],
+  ] as const;
+  for (const [client, command] of steps) {
+    await client.run(command);
+    await new Promise((resolve) => setTimeout(resolve, 550));
+  }
+}

@@ -1,0 +1,28 @@
+// The ways into the features that load on demand.
+
+import type { Playground } from "./playground";
+
+type Entry<Args extends unknown[]> = (playground: Playground, ...args: Args) => unknown;
+
+function lazy<Args extends unknown[]>(
+  load: () => Promise<Entry<Args>>,
+): (playground: Playground, ...args: Args) => void {
+  return (playground, ...args) =>
+    void load()
+      .then((entry) => entry(playground, ...args))
+      .catch(playground.report);
+}
+
+export const features = {
+  share: lazy(async () => (await import("../scenario")).share),
+  open: lazy(async () => (await import("../scenario")).open),
+  openLink: lazy(async () => (await import("../scenario")).openLink),
+  openFile: lazy(async () => (await import("../scenario")).openFile),
+  newRoom: lazy(async () => (await import("../room")).newRoom),
+  joinRoom: lazy(async () => (await import("../room")).joinRoom),
+  openRaces: lazy(async () => (await import("../race")).openRaces),
+  openLessons: lazy(async () => (await import("../course")).openLessons),
+  openLesson: lazy(async () => (await import("../course")).openLesson),
+  openScripts: lazy(async () => (await import("../scripts")).openScripts),
+  openNetwork: lazy(async () => (await import("../shell/Network")).openNetwork),
+};

@@ -1,0 +1,65 @@
+// The site's own page: one playground, with the window's address, storage and dropped files.
+
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { claimWorkspace } from "../engine/workspace";
+import type { Language } from "../text/catalogue";
+import { pageText } from "../text/page";
+import { App } from "./App";
+import { features } from "./features";
+import { Playground } from "./playground";
+
+const inRoom = location.href.startsWith(`${document.baseURI.replace(/[^/]*([?#].*)?$/, "")}r/`);
+const isLink = (): boolean => /^#s\d+=/.test(location.hash);
+
+// A browser that refuses storage still gets a playground.
+const workspace = await claimWorkspace().catch(() => undefined);
+const preferences: Pick<Storage, "getItem" | "setItem"> | undefined = workspace && localStorage;
+
+const playground = new Playground({
+  workspace,
+  language: (preferences?.getItem("redlane.language") ?? undefined) as Language | undefined,
+  visit: inRoom || isLink() ? { name: "" } : undefined,
+});
+const { locale, theme } = playground;
+theme.value = (preferences?.getItem("redlane.theme") ?? undefined) as typeof theme.value;
+render(<App playground={playground} />, document.body);
+
+if (!workspace) playground.notify({ tone: "warning", text: locale.text(pageText).notStored });
+else if (workspace.forked && playground.atHome) playground.notify({ text: locale.text(pageText).forked });
+
+const initialLanguage = locale.language.value;
+effect(() => {
+  const language = locale.language.value;
+  document.documentElement.lang = language;
+  // Until the user switches, the browser's language is followed.
+  if (language !== initialLanguage || preferences?.getItem("redlane.language"))
+    preferences?.setItem("redlane.language", language);
+  if (theme.value) preferences?.setItem("redlane.theme", theme.value);
+});
+
+function followAddress(): void {
+  if (isLink()) features.openLink(playground, location.hash);
+  else if (location.hash.startsWith("#lesson")) features.openLesson(playground, location.hash);
+}
+
+if (inRoom) features.joinRoom(playground);
+else followAddress();
+addEventListener("hashchange", followAddress);
+
+// Back at the user's own work, a reload must not return to the room or link.
+let wasAtHome = playground.atHome;
+effect(() => {
+  if (playground.atHome && !wasAtHome) history.replaceState(null, "", new URL(".", document.baseURI));
+  wasAtHome = playground.atHome;
+});
+
+addEventListener("dragover", (event) => {
+  if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+});
+addEventListener("drop", (event) => {
+  const file = event.dataTransfer?.files[0];
+  if (!file || event.defaultPrevented) return;
+  event.preventDefault();
+  features.openFile(playground, file);
+});

@@ -1,0 +1,33 @@
+// What the page keeps in a workspace, beside the engine's own records.
+
+export interface SavedPane {
+  kind: "shell" | "pubsub";
+  name: string;
+  history?: string[];
+  /** The entry at which it was last cleared. */
+  clearedAt?: number;
+  /** Its round trip, in milliseconds. */
+  delay?: number;
+}
+
+export interface SavedDesk {
+  version: 1;
+  panes: SavedPane[];
+  dismissed: [client: string, conn: number][];
+  scripts: Record<string, string>;
+}
+
+/** What a workspace holds, or what a newcomer starts with. */
+export function readSaved(state: unknown): SavedDesk {
+  return {
+    version: 1,
+    panes: [
+      { kind: "shell", name: "alice" },
+      { kind: "shell", name: "bob" },
+      { kind: "pubsub", name: "pubsub" },
+    ],
+    dismissed: [],
+    scripts: {},
+    ...(state as Partial<SavedDesk> | undefined),
+  };
+}

@@ -1,0 +1,3 @@
+import type { Playground } from "../page/playground";
+
+export function openRaces(_playground: Playground): void {}

@@ -1,0 +1,3 @@
+import type { Playground } from "../page/playground";
+
+export function openScripts(_playground: Playground): void {}

@@ -1,0 +1,130 @@
+import { useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import type { TimelineCause, TimelineStep } from "../engine";
+import { usePlayground } from "../page/playground";
+import { useLocale, useText } from "../text/locale";
+import { shellText } from "../text/shell";
+import { Button, classes, Icon } from "../ui";
+import type { Client } from "./client";
+import type { Aside } from "./feed";
+
+/** So many of the lines that wait their turn are shown. */
+const maxWaiting = 4;
+
+export function Output({ client }: { client: Client }): VNode {
+  const t = useText(shellText);
+  const steps = client.feed.steps.value;
+  const asides = client.feed.asides.value;
+  // An unchanged step keeps its node, which Preact then skips.
+  const nodes = useMemo(() => new WeakMap<TimelineStep | Aside, VNode>(), []);
+  const place = (item: TimelineStep | Aside): number => ("id" in item ? item.id : item.after + 0.5);
+  const rows = [...steps, ...asides]
+    .sort((a, b) => place(a) - place(b))
+    .map((item) => {
+      if (!nodes.has(item)) {
+        nodes.set(
+          item,
+          "id" in item ? (
+            <StepLines key={item.id} step={item} />
+          ) : (
+            <AsideLines key={item} aside={item} client={client} />
+          ),
+        );
+      }
+      return nodes.get(item);
+    });
+  return (
+    <div class="shell-output" role="log" aria-label={t.outputOf(client.name.value)}>
+      {rows}
+    </div>
+  );
+}
+
+function Typed({ prompt = "", text }: { prompt?: string; text: string }): VNode {
+  return (
+    <div class="shell-typed">
+      <span class="shell-sign">{`${prompt}> `}</span>
+      {text}
+    </div>
+  );
+}
+
+function StepLines({ step: brief }: { step: TimelineStep }): VNode | null {
+  const { desk } = usePlayground();
+  const t = useText(shellText);
+  const whole = useSignal<TimelineStep | undefined>(undefined);
+  const expanded = whole.value?.id === brief.id && whole.value.entry === brief.entry;
+  const step = expanded ? (whole.value as TimelineStep) : brief;
+  if (step.kind === "reconnect") return null;
+
+  async function showAll(): Promise<void> {
+    whole.value = await desk.engine.ask("timeline.step", { id: step.id });
+  }
+
+  return (
+    <div class="shell-step">
+      {step.kind === "command" && <Typed prompt={step.prompt} text={step.text} />}
+      {step.kind === "remark" && <div class="muted">{step.text}</div>}
+      {step.kind === "missed" && <div class="muted">{`${step.channel} ${step.text}`}</div>}
+      {step.waits && <div class="muted">(waiting)</div>}
+      {step.reply && <div class={classes("shell-reply", step.failed && "failed")}>{step.reply}</div>}
+      {step.clipped && !expanded && (
+        <Button small onClick={() => showAll().catch(desk.report)}>
+          {t.showAll}
+        </Button>
+      )}
+      {step.clipped && expanded && <div class="muted">{t.notKept}</div>}
+      {brief.causes?.map((cause) => (
+        <CauseLine key={cause} cause={cause} />
+      ))}
+    </div>
+  );
+}
+
+/** A sentence on why, in the colour of the client that is responsible. */
+export function CauseLine({ cause }: { cause: TimelineCause }): VNode {
+  const playground = usePlayground();
+  return (
+    <p class={classes("cause", cause.alarm && "alarm", playground.colour(cause.by))}>
+      <Icon name={cause.alarm ? "warning" : "info"} />
+      {cause.phrase && useLocale().phrase(cause.phrase)}
+    </p>
+  );
+}
+
+function AsideLines({ aside: { typed, help, cause }, client }: { aside: Aside; client: Client }): VNode {
+  const loaded = useSignal<VNode | null>(null);
+  useEffect(() => {
+    if (help === undefined) return;
+    import("./Help")
+      .then(async ({ Help }) => {
+        loaded.value = <Help page={await client.desk.engine.ask("shell.help", { topic: help })} />;
+      })
+      .catch(client.desk.report);
+  }, []);
+  return (
+    <div class="shell-step">
+      {typed && <Typed text={typed} />}
+      {cause && <CauseLine cause={{ phrase: cause, alarm: true, from: 0, by: "" }} />}
+      {loaded.value}
+    </div>
+  );
+}
+
+/** The lines that have been entered and have yet to run. */
+export function Waiting({ client }: { client: Client }): VNode | null {
+  const t = useText(shellText);
+  const { desk, sent, queue } = client;
+  const lines = [...sent.value, ...queue.value.flatMap((job) => job.lines?.map(({ text }) => text) ?? job.text)];
+  if (lines.length === 0) return null;
+  return (
+    <div class="shell-waiting">
+      {lines.slice(0, maxWaiting).map((text, i) => (
+        <Typed key={i} text={text.slice(0, 500)} />
+      ))}
+      {lines.length > maxWaiting && <div>{t.moreLines(lines.length - maxWaiting)}</div>}
+      {!desk.overview.value && <div>{t.loading(Math.round(100 * desk.progress.value))}</div>}
+    </div>
+  );
+}

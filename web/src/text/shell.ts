@@ -1,0 +1,45 @@
+import { catalogue, plural } from "./catalogue";
+
+export const shellText = catalogue({
+  shell: [(name: string) => `Shell ${name}`, (name: string) => `终端 ${name}`],
+  commandFor: [(name: string) => `Command for ${name}`, (name: string) => `${name} 的命令`],
+  outputOf: [(name: string) => `Output of ${name}`, (name: string) => `${name} 的输出`],
+  firstCommand: ["Type a command, or HELP", "输入命令，或输入 HELP"],
+  readOnly: ["Input is switched off", "当前不能输入"],
+  ctrlC: ["Ctrl-C to stop", "按 Ctrl-C 退出"],
+  search: ["reverse-i-search", "搜索历史"],
+  noMatch: ["no match", "没有匹配项"],
+  openQuote: [
+    "A quote is still open. Close it and press Enter, or cancel with Ctrl-C.",
+    "还有引号没有闭合。请补上引号后按回车，或按 Ctrl-C 取消。",
+  ],
+  loading: [
+    (percent: number) => `Runs when the engine has loaded (${percent}%)`,
+    (percent: number) => `引擎加载完成后执行（${percent}%）`,
+  ],
+  moreLines: [(n: number) => `and ${plural(n, "more line")}`, (n: number) => `还有 ${n} 行`],
+  earlier: ["Show earlier", "显示更早的内容"],
+  showAll: ["Show all", "显示全部"],
+  notKept: ["The rest of this large reply is no longer kept.", "这条回复很大，其余部分已不再保留。"],
+
+  idle: ["idle", "空闲"],
+  disconnected: ["disconnected", "已断开"],
+  inMulti: [(n: number) => `in MULTI, ${n} queued`, (n: number) => `事务中，已排队 ${n} 条`],
+  watching: [(keys: string) => `watching ${keys}`, (keys: string) => `监视 ${keys}`],
+  spoiled: ["WATCH spoiled", "WATCH 已失效"],
+  blockedOn: [(keys: string) => `blocked on ${keys}`, (keys: string) => `阻塞于 ${keys}`],
+  waiting: ["waiting", "等待中"],
+  subscribedTo: [(names: string) => `subscribed to ${names}`, (names: string) => `已订阅 ${names}`],
+  delayed: [(ms: number) => `${ms} ms away`, (ms: number) => `延迟 ${ms} ms`],
+  stop: [(name: string) => `Stop ${name} (Ctrl-C)`, (name: string) => `停止 ${name}（Ctrl-C）`],
+
+  menu: [(name: string) => `Options of ${name}`, (name: string) => `${name} 的选项`],
+  rename: ["Rename", "重命名"],
+  renameTitle: [(name: string) => `Rename ${name}`, (name: string) => `重命名 ${name}`],
+  name: ["Name", "名称"],
+  nameTaken: [(name: string) => `Another pane is named ${name}.`, (name: string) => `已有窗格名为 ${name}。`],
+  clear: ["Clear", "清屏"],
+  drop: ["Drop the connection", "断开连接"],
+  delay: ["Network delay, there and back", "网络往返延迟"],
+  noDelay: ["None", "无"],
+});
