@@ -28,7 +28,18 @@ const (
 const maxEmbedded = 41
 
 // NewString returns a String with a copy of text.
-func NewString(text string) *String { return &String{Data: []byte(text)} }
+func NewString(text string) *String {
+	const short = 16
+	if len(text) > short {
+		return &String{Data: []byte(text)}
+	}
+	both := new(struct { // one allocation instead of two
+		String
+		room [short]byte
+	})
+	both.Data = append(both.room[:0], text...)
+	return &both.String
+}
 
 // Type is StringType.
 func (*String) Type() Type { return StringType }

@@ -5,6 +5,8 @@ var _ = addFamily(family{
 	words: map[string]string{
 		"db":          `0|0|0|0|1|1|15|16`,
 		"sortpattern": `"#"|nosort|w*|w*|"h*"|"h*->a"|"h*->b"|"w*->"|*`,
+		// With BY, ALPHA and LIMIT together, Redis leaves ties in no particular order.
+		"sorting": `[BY $sortpattern] [LIMIT $index $count] | [BY $sortpattern|LIMIT $index $count] ALPHA`,
 	},
 	commands: []string{
 		`SET $anykey $value | RPUSH $anykey $value... | SADD $anykey $value... | HSET $anykey a $value | ZADD $anykey 1 $value`,
@@ -21,12 +23,14 @@ var _ = addFamily(family{
 		`KEYS ($pattern|s*|?1)`,
 		`!SCAN 0 [MATCH ($pattern|s*|?1)] COUNT 1000 [TYPE (string|LIST|set|hash|zset|stream|other)]`,
 		`!SCAN (x|-1|""|0 COUNT (0|x)|0 MATCH|0 NOVALUES)`,
-		`RANDOMKEY | DBSIZE | SELECT $db | SWAPDB $db $db | (FLUSHDB|FLUSHALL) [SYNC|ASYNC|$odd|$odd|$odd]`,
+		`RANDOMKEY | DBSIZE | SELECT $db | SWAPDB $db $db`,
+		// Outside a transaction, Redis answers a SYNC flush only once another thread has finished it.
+		`!DBSIZE | (FLUSHDB|FLUSHALL) (ASYNC|$odd|SYNC $odd) | MULTI ; (FLUSHDB|FLUSHALL) [SYNC] ; EXEC`,
 		`RESTORE $anykey $count $value [REPLACE] [ABSTTL] [IDLETIME $index] [FREQ ($index|256)]`,
 		`OBJECT (ENCODING|ENCODING|REFCOUNT|IDLETIME|FREQ) $anykey | OBJECT HELP`,
 		`MEMORY (USAGE $anykey [SAMPLES $count]|USAGE $anykey|STATS|DOCTOR|MALLOC-STATS|PURGE|HELP)`,
-		`(SORT|SORT_RO) ($list|$set|$zset) [BY $sortpattern] [LIMIT $index $count] [(GET $sortpattern)...] [ASC|DESC] [ALPHA]`,
-		`SORT ($list|$set|$zset) [BY $sortpattern] [LIMIT $index $count] [GET $sortpattern] [DESC] [ALPHA] STORE $list`,
+		`(SORT|SORT_RO) ($list|$set|$zset) $sorting [(GET $sortpattern)...] [ASC|DESC]`,
+		`SORT ($list|$set|$zset) $sorting [GET $sortpattern] [DESC] STORE $list`,
 	},
 	loose: map[string]likeness{
 		"ttl": sameButForTime, "pttl": sameButForTime, "expiretime": sameButForTime, "pexpiretime": sameButForTime,
