@@ -77,7 +77,7 @@ func (s *State) poll() {
 		s.Charge(pollInterval / 256)
 	}
 	if s.Steps() > s.limits.Steps {
-		s.abort(String(s.nearestPosition() + "script exceeded the limit of " + FormatNumber(float64(s.limits.Steps)) + " steps"))
+		s.Abort(String(s.nearestPosition() + "script exceeded the limit of " + FormatNumber(float64(s.limits.Steps)) + " steps"))
 	}
 	s.checkRegisters()
 	if s.Steps() > s.sliceEnd {
@@ -108,7 +108,7 @@ func (s *State) makeRoom(wanted int) {
 // checkSize fails the run if a thing that is being built could never be kept.
 func (s *State) checkSize(bytes int) {
 	if bytes > s.limits.Bytes {
-		s.abort(String(s.nearestPosition() + "not enough memory"))
+		s.Abort(String(s.nearestPosition() + "not enough memory"))
 	}
 }
 
@@ -144,9 +144,8 @@ func (s *State) liveBytes() int {
 	c := census{number: s.censuses, seen: map[any]bool{}}
 	c.add(s.main.lua)
 	c.add(s.lua)
-	for _, v := range s.globals.strdict {
-		c.add(v)
-	}
+	s.globals.census = c.number
+	c.open(s.globals.Value())
 	for v := range s.ids {
 		c.add(v)
 	}

@@ -36,8 +36,8 @@ func (s *State) RaiseMessage(message string) { s.Raise(s.NewString(s.where(1) + 
 // fail raises an error of the running instruction.
 func (s *State) fail(message string) { s.Raise(s.NewString(s.where(0) + message)) }
 
-// abort ends the run.
-func (s *State) abort(reason Value) {
+// Abort fails the run from inside a Func, with an error that no pcall catches.
+func (s *State) Abort(reason Value) {
 	failure := &Error{Value: reason, fatal: true}
 	if f := s.innermostScript(); f != nil {
 		failure.Source, failure.Line = f.code().program.name, f.site().line

@@ -99,7 +99,7 @@ func (s *State) carryOut(f *frame, code *function, op *instruction) {
 		case gopher.OP_SETTABLE, gopher.OP_SETTABLEKS:
 			s.assign(registers[op.a], code.operand(registers, op.b), code.operand(registers, op.c))
 		case gopher.OP_SETGLOBAL:
-			s.checkWritable(s.globals)
+			s.assign(s.globals.Value(), code.Constants[op.b], registers[op.a])
 		case gopher.OP_LEN:
 			result = s.integer(s.length(registers[op.b]))
 		case gopher.OP_CONCAT:

@@ -141,15 +141,15 @@ func (s *State) findPlain(subject, wanted string, start int) int {
 func stringGmatch(s *State) int {
 	m := &matcher{state: s, subject: s.CheckString(1)}
 	m.setPattern(s.CheckString(2), false)
-	from := 0
 	return s.Return(s.closure(func(*State) int {
-		start, end := m.find(from)
+		from := s.currentFrame.Fn.Upvalues[0]
+		start, end := m.find(int(from.Value().(Number)))
 		if end < 0 {
 			return 0
 		}
-		from = max(end, start+1)
+		from.SetValue(s.integer(max(end, start+1)))
 		return m.pushCaptures(start, end)
-	}, s.Arg(1), s.Arg(2)))
+	}, Number(0), s.Arg(1), s.Arg(2)))
 }
 
 func stringGsub(s *State) int {

@@ -92,8 +92,7 @@ func tableRemove(s *State) int {
 
 func tableMaxN(s *State) int {
 	t, greatest := s.CheckTable(1), Number(0)
-	for key, _ := t.Next(Nil); !isNil(key); key, _ = t.Next(key) {
-		s.work(1)
+	for key := range t.All() {
 		if n, ok := key.(Number); ok && n > greatest {
 			greatest = n
 		}

@@ -11,12 +11,14 @@ type library struct {
 	globals     []Field
 	globalsMeta *Table
 	stringMeta  *Table
+	arrayMeta   *Table
+	null        Value // cjson.null
 	pairsStep   *gopher.LFunction
 	ipairsStep  *gopher.LFunction
 }
 
 var standard = sync.OnceValue(func() *library {
-	text := stringLibrary()
+	text, null := stringLibrary(), &gopher.LUserData{Metatable: Nil}
 	return &library{
 		globals: append(baseLibrary(),
 			Field{"string", text.Value()},
@@ -25,9 +27,14 @@ var standard = sync.OnceValue(func() *library {
 			Field{"coroutine", coroutineLibrary().Value()},
 			Field{"os", ReadOnly(Function("clock", osClock)).Value()},
 			Field{"bit", bitLibrary().Value()},
+			Field{"struct", structLibrary().Value()},
+			Field{"cjson", ReadOnly(jsonModule{}.fields(null)...).Value()},
+			Field{"cmsgpack", msgpackLibrary().Value()},
 		),
 		globalsMeta: ReadOnly(Function("__index", missingGlobal)),
 		stringMeta:  ReadOnly(Field{"__index", text.Value()}),
+		arrayMeta:   ReadOnly(Field{arrayMark, Bool(true)}),
+		null:        null,
 		pairsStep:   Func(baseNext).Value().(*gopher.LFunction),
 		ipairsStep:  Func(ipairsStep).Value().(*gopher.LFunction),
 	}

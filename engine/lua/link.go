@@ -101,7 +101,9 @@ func (f *function) linkInstruction(pc int, constructors map[uint8]int32) {
 	op.role = taken
 	switch op.code {
 	case gopher.OP_ADD, gopher.OP_SUB, gopher.OP_MUL, gopher.OP_DIV, gopher.OP_MOD, gopher.OP_LEN, gopher.OP_CONCAT,
-		gopher.OP_GETTABLE, gopher.OP_SETTABLE, gopher.OP_SETTABLEKS, gopher.OP_SETGLOBAL:
+		gopher.OP_GETTABLE, gopher.OP_SETTABLE, gopher.OP_SETTABLEKS:
+	case gopher.OP_SETGLOBAL:
+		op.b = int32(wideOperand(word))
 	case gopher.OP_POW:
 		op.extraSteps = mathSteps
 	case gopher.OP_UNM:

@@ -71,6 +71,7 @@ type run struct {
 	failure *Error
 	ids     map[Value]uint32
 	lastID  uint32
+	json    jsonConfig
 }
 
 // NewState returns a State with the standard globals. Close it when done.
@@ -90,6 +91,9 @@ func NewState(limits Limits) *State {
 
 // SetGlobal defines a global for the runs to come. Scripts cannot assign to it.
 func (s *State) SetGlobal(name string, v Value) { s.globals.SetField(name, v) }
+
+// AllowGlobals lets scripts assign to globals, which then outlive the run.
+func (s *State) AllowGlobals() { s.globals.owner = s }
 
 // OnlyGlobals hides every global behind those of the read-only table t, until
 // it is called with nil. It affects functions that already exist too.
@@ -112,7 +116,7 @@ func (s *State) Load(p *Program) Value {
 // An earlier run that has not finished is killed first.
 func (s *State) Start(slice int64, fn Value, args ...Value) Status {
 	s.Kill(Nil)
-	s.run = run{running: true, result: Nil}
+	s.run = run{running: true, result: Nil, json: defaultJSONConfig()}
 	s.nextCensus = s.limits.Bytes
 	s.push(fn)
 	for _, arg := range args {
@@ -162,7 +166,7 @@ func (s *State) Suspend() { s.leave(Suspended) }
 func (s *State) leave(status Status) {
 	s.yield(status)
 	if s.killed != nil {
-		s.abort(s.killed)
+		s.Abort(s.killed)
 	}
 }
 

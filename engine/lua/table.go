@@ -6,7 +6,10 @@ package lua
 // which they came. A removed key stays, holding nil, until its room is needed,
 // so that a walk may clear the entries that it visits.
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Table is a Lua table. Its methods are raw: they call no metamethod.
 type Table struct {
@@ -238,6 +241,19 @@ func (t *Table) Next(key Value) (next, v Value) {
 		t.owner.Charge(place - start)
 	}
 	return next, v
+}
+
+// All yields the entries of a table that does not change meanwhile.
+func (t *Table) All() iter.Seq2[Value, Value] {
+	return func(yield func(key, v Value) bool) {
+		place, key, v := t.entryFrom(0)
+		for !isNil(key) && yield(key, v) {
+			place, key, v = t.entryFrom(place + 1)
+		}
+		if t.owner != nil {
+			t.owner.Charge(place)
+		}
+	}
 }
 
 func (t *Table) entryFrom(place int) (found int, key, v Value) {
