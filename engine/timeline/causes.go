@@ -102,21 +102,17 @@ func (t *Timeline) released(c *conn, e redis.Event) {
 }
 
 func (t *Timeline) expired(e redis.Event) {
-	key := keyID{e.DB, e.Key}
-	from := t.keys.lastWrite(key)
-	change := removed
+	key, name := keyID{e.DB, e.Key}, short(e.Key)
+	sentence, change := phrase.New("{0} expired.", name), removed
 	if e.Text == "hexpired" {
-		change = wrote
+		sentence, change = phrase.New("Fields of {0} expired.", name), wrote
 	}
-	switch t.expiries++; {
-	case change == wrote && t.expiries <= maxExpiries:
+	if t.expiries++; t.expiries <= maxExpiries+1 {
 		t.lastExpiry = t.add(Expiry, nil)
-		t.lastExpiry.explain(phrase.New("Fields of {0} expired.", short(e.Key)), from)
-	case t.expiries <= maxExpiries:
-		t.lastExpiry = t.add(Expiry, nil)
-		t.lastExpiry.explain(phrase.New("{0} expired.", short(e.Key)), from)
-	case t.expiries == maxExpiries+1:
-		t.lastExpiry = t.add(Expiry, nil)
+	}
+	if t.expiries <= maxExpiries {
+		t.lastExpiry.text = name
+		t.lastExpiry.explain(sentence, t.keys.lastWrite(key))
 	}
 	t.lastChange = t.lastExpiry
 	t.access(key, t.lastExpiry, change)

@@ -227,7 +227,9 @@ func (t *Timeline) note(c *conn) {
 		t.nameScript(arg, body)
 	case journal.NoteAdvance:
 		milliseconds, _ := strconv.ParseInt(arg, 10, 64)
-		t.add(Advance, nil).explain(phrase.New("The clock moved ahead by {0}.", duration(milliseconds)), nil)
+		s := t.add(Advance, nil)
+		s.text = "+" + duration(milliseconds)
+		s.explain(phrase.New("The clock moved ahead by {0}.", s.text[1:]), nil)
 	}
 	if c == nil {
 		return

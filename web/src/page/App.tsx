@@ -39,7 +39,7 @@ function Frame(): VNode {
   const { side, main, wide, bar } = playground;
   const sideWidth = useSignal(420);
   const keysWidth = useSignal(300);
-  const timelineHeight = useSignal(210);
+  const timelineHeight = useSignal(224);
   const tab = useSignal<"shells" | "keys" | "timeline">("shells");
   const sideFolded = useSignal(false);
   const sizes = {

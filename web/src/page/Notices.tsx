@@ -42,33 +42,31 @@ function BusyScript(): VNode | null {
   );
 }
 
-/** Says that the shells and keys show the past, and offers the two ways on. */
-export function PastNotice(): VNode | null {
+/** Says that the shells and keys show the past. */
+export function PastNotice({ step }: { step: number }): VNode {
+  return <Notice actions={<PastActions />}>{useText(pageText).viewingPast(step)}</Notice>;
+}
+
+/** The two ways on from a past step. */
+export function PastActions(): VNode {
   const { desk, rights, viewing } = usePlayground();
   const t = useText(pageText);
-  if (!viewing.value) return null;
   return (
-    <Notice
-      actions={
-        <>
-          {rights.rewind.value && desk.overview.value?.alone && (
-            <Button small title={t.continueDetail} onClick={() => desk.continueFromHere()}>
-              {t.continueFromHere}
-            </Button>
-          )}
-          <Button
-            small
-            kind="primary"
-            onClick={() => {
-              viewing.value = null;
-            }}
-          >
-            {t.backToNow}
-          </Button>
-        </>
-      }
-    >
-      {t.viewingPast(viewing.value.id)}
-    </Notice>
+    <>
+      {rights.rewind.value && desk.overview.value?.alone && (
+        <Button small title={t.continueDetail} onClick={() => desk.continueFromHere()}>
+          {t.continueFromHere}
+        </Button>
+      )}
+      <Button
+        small
+        kind="primary"
+        onClick={() => {
+          viewing.value = null;
+        }}
+      >
+        {t.backToNow}
+      </Button>
+    </>
   );
 }

@@ -18,7 +18,7 @@ export function Panes(): VNode {
   const panes = desk.panes.value;
   return (
     <>
-      {viewing.value ? <PastNotice /> : <Toolbar />}
+      {viewing.value ? <PastNotice step={viewing.value.id} /> : <Toolbar />}
       {desk.drawer.value}
       <div class="panes" data-count={panes.length}>
         {panes.map((pane) =>

@@ -1,5 +1,207 @@
+// The strip under the shells: the steps so far, their filters, and the way back to any of them.
+
+import { type Signal, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import type { TimelineStep } from "../engine";
+import { PastActions } from "../page/Notices";
+import { usePlayground } from "../page/playground";
+import { useAnswer } from "../page/useAnswer";
+import { CauseLine } from "../shell/Output";
+import { useText } from "../text/locale";
+import { timelineText } from "../text/timeline";
+import { Button, Menu, MenuItem } from "../ui";
+import { Drawing, useLayout } from "./Diagram";
+import { savePicture } from "./picture";
+import { useScroll } from "./useScroll";
+
+/** How many steps are drawn at a time. */
+const windowSize = 100;
+const noSteps: TimelineStep[] = [];
 
 export function Timeline(): VNode {
-  return <div class="panel" />;
+  const playground = usePlayground();
+  const { desk, viewing } = playground;
+  const t = useText(timelineText);
+  const panel = useRef<HTMLElement>(null);
+  const clients = useSignal<string[]>([]);
+  const key = useSignal("");
+  const around = useSignal(0);
+  const hovered = useSignal<TimelineStep | undefined>(undefined);
+
+  const filter = { clients: clients.value, key: key.value };
+  const answer = useAnswer("timeline.window", { filter, from: -1, count: windowSize, around: around.value });
+  const { steps = noSteps, lanes = [], total = 0, from = 0 } = answer ?? {};
+  const layout = useLayout(steps, [...desk.panes.value.map(({ name }) => name.value), ...lanes]);
+  const selected = viewing.value?.id;
+  const scroll = useScroll(layout, around, from + steps.length === total, selected);
+  const position = selected === undefined ? total : from + steps.filter(({ id }) => id <= selected).length;
+
+  /** Views the step at a position, which counts from 1. Past the last is the present. */
+  async function goTo(to: number): Promise<void> {
+    const { steps: [step] = [] } = await desk.engine.ask("timeline.window", {
+      filter,
+      from: Math.max(to - 1, 0),
+      count: 1,
+    });
+    viewing.value = to < total ? (step ?? null) : null;
+  }
+
+  return (
+    <section ref={panel} class="panel timeline" aria-label={t.timeline}>
+      <div class="panel-head row">
+        <h2>{t.timeline}</h2>
+        <fieldset class="timeline-scrubber row" aria-label={t.rewind} disabled={total === 0}>
+          <Button
+            kind="quiet"
+            small
+            icon="back"
+            label={t.previous}
+            onClick={() => goTo(position - 1).catch(desk.report)}
+          />
+          <Scrubber position={position} total={total} onMove={(to) => goTo(to).catch(desk.report)} />
+          <Button
+            kind="quiet"
+            small
+            icon="forward"
+            label={t.next}
+            onClick={() => goTo(position + 1).catch(desk.report)}
+          />
+          <span class="muted">{position < total ? t.position(position, total) : t.count(total)}</span>
+        </fieldset>
+        <ClientFilter all={lanes} chosen={clients} />
+        <input
+          class="input mono timeline-key"
+          type="search"
+          aria-label={t.filterKey}
+          placeholder={t.key}
+          autocomplete="off"
+          autocapitalize="off"
+          onInput={(event) => {
+            key.value = event.currentTarget.value.trim();
+          }}
+        />
+        <Button
+          kind="quiet"
+          small
+          icon="download"
+          label={t.save}
+          disabled={total === 0}
+          onClick={() => savePicture(playground, layout, panel.current as Element)}
+        />
+      </div>
+      {total === 0 ? (
+        <p class="panel-body empty">
+          {answer && (lanes.length > 0 && (key.value || clients.value.length > 0) ? t.noMatch : t.empty)}
+        </p>
+      ) : (
+        <>
+          <div class="panel-body diagram-scroller" {...scroll}>
+            <Drawing
+              layout={layout}
+              selected={selected}
+              onSelect={(step) => {
+                viewing.value = step.id === selected ? null : step;
+              }}
+              onHover={(step) => {
+                hovered.value = step;
+              }}
+            />
+          </div>
+          <Caption hovered={hovered} shown={selected ? layout.boxes.get(selected)?.step : lastExplained(steps)} />
+        </>
+      )}
+    </section>
+  );
+}
+
+/** The last step, or one just before it and of the same entry that has more to say. */
+function lastExplained(steps: TimelineStep[]): TimelineStep | undefined {
+  const last = steps.at(-1);
+  return steps.findLast(({ entry, causes }) => entry === last?.entry && causes) ?? last;
+}
+
+/** While it is dragged, it shows where the pointer is, not where the engine has got to. */
+function Scrubber({
+  position,
+  total,
+  onMove,
+}: {
+  position: number;
+  total: number;
+  onMove: (to: number) => void;
+}): VNode {
+  const t = useText(timelineText);
+  const dragged = useSignal<number | undefined>(undefined);
+  return (
+    <input
+      type="range"
+      aria-label={t.step}
+      min={Math.min(1, total - 1)}
+      max={total}
+      value={dragged.value ?? position}
+      onInput={({ currentTarget }) => {
+        dragged.value = currentTarget.valueAsNumber;
+        onMove(dragged.value);
+      }}
+      onChange={() => {
+        dragged.value = undefined;
+      }}
+    />
+  );
+}
+
+function ClientFilter({ all, chosen }: { all: string[]; chosen: Signal<string[]> }): VNode {
+  const t = useText(timelineText);
+  const choose = (clients: string[]) => (): void => {
+    chosen.value = clients;
+  };
+  return (
+    <Menu
+      small
+      icon="people"
+      class="timeline-clients"
+      text={chosen.value.join(", ") || t.allClients}
+      label={t.filterClients}
+    >
+      <MenuItem checked={chosen.value.length === 0} onSelect={choose([])}>
+        {t.allClients}
+      </MenuItem>
+      {all.map((name) => {
+        const others = chosen.value.filter((other) => other !== name);
+        const checked = others.length < chosen.value.length;
+        return (
+          <MenuItem key={name} checked={checked} onSelect={choose(checked ? others : [...others, name])}>
+            {name}
+          </MenuItem>
+        );
+      })}
+    </Menu>
+  );
+}
+
+/** The whole text and the sentences of the step under the pointer, or else of the one on view. */
+function Caption({ hovered, shown }: { hovered: Signal<TimelineStep | undefined>; shown?: TimelineStep }): VNode {
+  const playground = usePlayground();
+  const step = hovered.value ?? shown;
+  return (
+    <div class="timeline-caption row">
+      <div class={`row grow ${playground.colour(step?.client ?? "")}`}>
+        {step?.kind === "command" && (
+          <code class="clip">
+            <span class="shell-sign">{`${step.client}${step.prompt}> `}</span>
+            {step.text.slice(0, 300)}
+          </code>
+        )}
+        {step?.causes?.slice(0, 2).map((cause) => (
+          <CauseLine key={cause} cause={cause} />
+        ))}
+      </div>
+      {playground.viewing.value && (
+        <div class="timeline-past row">
+          <PastActions />
+        </div>
+      )}
+    </div>
+  );
 }

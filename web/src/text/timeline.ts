@@ -1,0 +1,56 @@
+import { catalogue, plural } from "./catalogue";
+
+type ByKind = Record<string, string | undefined>;
+
+export const timelineText = catalogue({
+  timeline: ["Timeline", "时间线"],
+  steps: ["Steps", "步骤"],
+  step: ["Step on view", "正在查看的步骤"],
+  rewind: ["Rewind", "回看"],
+  previous: ["Previous step", "上一步"],
+  next: ["Next step", "下一步"],
+  count: [(n: number) => plural(n, "step"), (n: number) => `共 ${n} 步`],
+  position: [(at: number, n: number) => `${at} of ${n}`, (at: number, n: number) => `${at} / ${n}`],
+  allClients: ["All clients", "所有客户端"],
+  filterClients: ["Filter by client", "按客户端筛选"],
+  filterKey: ["Filter by key", "按键筛选"],
+  key: ["Any key", "所有键"],
+  save: ["Save as SVG", "保存为 SVG"],
+  empty: [
+    "Every command shows here, in the order that the server ran it. Click one to go back to it.",
+    "每条命令都会按服务器执行的顺序显示在这里。点击某一步即可回到当时。",
+  ],
+  noMatch: ["No step matches the filter.", "没有符合筛选条件的步骤。"],
+
+  server: ["server", "服务器"],
+  transaction: ["transaction", "事务"],
+  script: ["script", "脚本"],
+  pipeline: ["pipeline", "管道"],
+  answerTo: [(command: string) => `${command} returns`, (command: string) => `${command} 返回`],
+  kinds: [
+    {
+      missed: "missed",
+      push: "received",
+      log: "redis.log",
+      omitted: "…",
+      reconnect: "reconnects",
+      disconnect: "disconnects",
+      expiry: "expires",
+      advance: "clock",
+      restart: "restart",
+      powerCut: "power cut",
+    } as ByKind,
+    {
+      missed: "错过",
+      push: "收到",
+      log: "redis.log",
+      omitted: "…",
+      reconnect: "重新连接",
+      disconnect: "断开",
+      expiry: "过期",
+      advance: "时钟",
+      restart: "重启",
+      powerCut: "断电",
+    } as ByKind,
+  ],
+});

@@ -1,0 +1,91 @@
+// The strip holds only a window of steps. It follows the latest until the reader
+// scrolls away; then the window moves with them, around the step in the middle,
+// which stays where it is on the screen while the others come and go.
+
+import type { Signal } from "@preact/signals";
+import type { RefObject } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { Box, Layout } from "./layout";
+import { laneHeight } from "./layout";
+
+/** The window moves once its centre is so many steps from the middle of the screen. */
+const slack = 15;
+
+interface Scroll {
+  ref: RefObject<HTMLDivElement | null>;
+  onScroll(): void;
+  onWheel(event: WheelEvent): void;
+}
+
+/** `around` is the ID of the step that the window is asked around, or 0 for the latest. */
+export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: boolean, selected?: number): Scroll {
+  const ref = useRef<HTMLDivElement>(null);
+  const anchor = useRef<{ id: number; offset: number } | undefined>(undefined);
+  const revealed = useRef<number | undefined>(undefined);
+  const settledAt = useRef(0);
+
+  function settle(): void {
+    const scroller = ref.current;
+    if (!scroller) return;
+    const anchored = anchor.current && layout.boxes.get(anchor.current.id);
+    if (around.peek() === 0) {
+      scroller.scrollLeft = scroller.scrollWidth;
+      reveal(scroller, layout, [...layout.boxes.values()].at(-1));
+    } else if (anchor.current && anchored) scroller.scrollLeft = anchored.x - anchor.current.offset;
+
+    const box = selected === undefined ? undefined : layout.boxes.get(selected);
+    if (box && revealed.current !== selected) {
+      revealed.current = selected;
+      reveal(scroller, layout, box);
+      anchor.current = { id: box.step.id, offset: box.x - scroller.scrollLeft };
+    }
+    settledAt.current = scroller.scrollLeft;
+  }
+
+  useLayoutEffect(() => {
+    revealed.current = undefined;
+    around.value = selected ?? 0;
+  }, [selected]);
+  useLayoutEffect(settle, [layout, selected]);
+  useEffect(() => {
+    if (!ref.current) return;
+    const observer = new ResizeObserver(() => around.peek() === 0 && settle());
+    observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, [layout]);
+
+  function onScroll(): void {
+    const { scrollLeft, scrollWidth, clientWidth } = ref.current as HTMLElement;
+    if (scrollLeft === settledAt.current) return;
+    settledAt.current = scrollLeft;
+    const boxes = [...layout.boxes.values()];
+    const middle = boxes.findLastIndex(({ x }) => x <= scrollLeft + clientWidth / 2);
+    if (middle < 0) return;
+    const { step, x } = boxes[middle];
+    anchor.current = { id: step.id, offset: x - scrollLeft };
+    const centre = boxes.findIndex((box) => box.step.id === around.peek());
+    if (holdsLatest && selected === undefined && scrollWidth - scrollLeft - clientWidth < 4) around.value = 0;
+    else if (centre < 0 || Math.abs(centre - middle) > slack) around.value = step.id;
+  }
+
+  /** A mouse's wheel goes sideways, unless there are lanes to scroll to. */
+  function onWheel({ deltaX, deltaY }: WheelEvent): void {
+    const scroller = ref.current as HTMLElement;
+    if (deltaX === 0 && scroller.scrollHeight <= scroller.clientHeight) scroller.scrollLeft += deltaY;
+  }
+
+  return { ref, onScroll, onWheel };
+}
+
+/** Scrolls as little as brings a step into view. */
+function reveal(scroller: HTMLElement, layout: Layout, box?: Box): void {
+  if (!box) return;
+  const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
+  const right = layout.namesWidth + box.x + box.width + laneHeight - scroller.clientWidth;
+  scroller.scrollLeft = clamp(scroller.scrollLeft, right, Math.max(right, box.x - laneHeight));
+  scroller.scrollTop = clamp(
+    scroller.scrollTop,
+    box.y + laneHeight / 2 - scroller.clientHeight,
+    box.y - laneHeight / 2,
+  );
+}
