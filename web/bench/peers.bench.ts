@@ -51,7 +51,9 @@ test("beside the peers", async ({ browser }) => {
     for (const page of pages) await page.evaluate((args) => bench.prepare(...args), [workload, roundMilliseconds]);
     for (let round = 0; round < rounds; round++) {
       for (const [i, contender] of contenders.entries()) {
-        best[contender] = Math.max(best[contender], await pages[i].evaluate(() => bench.round()));
+        if (round === 1) await pages[i].evaluate((time) => bench.resize(time), roundMilliseconds); // now compiled
+        const { size, milliseconds } = await pages[i].evaluate(() => bench.round());
+        best[contender] = Math.max(best[contender], (1000 * size) / milliseconds);
       }
     }
     const ratio = best.redlane / Math.max(...peers.map((peer) => best[peer] ?? 0));

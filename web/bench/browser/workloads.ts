@@ -136,15 +136,18 @@ export function offer(contender: Contender): void {
   };
   const bench = {
     names: Object.keys(workloads),
-    /** Sets a workload up, warms it, and finds how many operations fill a round. */
-    async prepare(name: string, roundMilliseconds: number) {
+    /** Sets a workload up, and warms it. */
+    async prepare(name: string, milliseconds: number) {
       await contender.client.flushall();
       loop = await workloads[name](contender);
       size = name.includes("pipelines") ? 100 : 1;
-      while ((await time()) < roundMilliseconds) size *= 2;
+      await bench.resize(milliseconds);
     },
-    /** Returns the operations a second of one round. */
-    round: async () => (1000 * size) / (await time()),
+    /** Makes a round last at least that long. */
+    async resize(milliseconds: number) {
+      while ((await time()) < milliseconds) size *= 2;
+    },
+    round: async () => ({ size, milliseconds: await time() }),
   };
   Object.assign(globalThis, { bench });
 }

@@ -3,6 +3,10 @@
 const badDescriptor = 8;
 const notSupported = 52;
 
+// Go's collector never gets to work in the background here, so it would stay in mid-cycle, slowing every
+// pointer write. With this, it does each cycle at once.
+const environment = new TextEncoder().encode("GODEBUG=gcstoptheworld=1\0");
+
 /** Returns the imports of a module. Whatever it prints, which is only ever a fatal error, goes to print. */
 export function wasiImports(
   module: WebAssembly.Module,
@@ -10,15 +14,18 @@ export function wasiImports(
   print: (bytes: Uint8Array) => void,
 ): WebAssembly.Imports {
   const view = () => new DataView(memory().buffer);
-  const none = (count: number, size: number) => {
-    view().setUint32(count, 0, true);
-    view().setUint32(size, 0, true);
+  const sizes = (strings: number, bytes: number) => (count: number, size: number) => {
+    view().setUint32(count, strings, true);
+    view().setUint32(size, bytes, true);
   };
   const calls: Record<string, (...args: never[]) => unknown> = {
-    args_sizes_get: none,
-    environ_sizes_get: none,
+    args_sizes_get: sizes(0, 0),
     args_get: () => 0,
-    environ_get: () => 0,
+    environ_sizes_get: sizes(1, environment.length),
+    environ_get: (list: number, text: number) => {
+      view().setUint32(list, text, true);
+      new Uint8Array(memory().buffer).set(environment, text);
+    },
     sched_yield: () => 0,
     poll_oneoff: () => 0,
     fd_prestat_get: () => badDescriptor,
