@@ -46,10 +46,10 @@ type streamRead struct {
 	blocks    bool
 	deadline  int64
 
-	hasGroup        bool
-	group, consumer string
-	noAck, claims   bool
-	minIdle         int64
+	hasGroup            bool
+	groupName, consumer string
+	noAck, claims       bool
+	minIdle             int64
 }
 
 func (o *streamRead) parse(c *call, grouped bool) (err error) {
@@ -71,7 +71,7 @@ func (o *streamRead) parse(c *call, grouped bool) (err error) {
 		case option == "NOACK":
 			o.noAck, used = true, 1
 		case option == "GROUP":
-			o.hasGroup, o.group, o.consumer, used = true, rest[1], rest[2], 3
+			o.hasGroup, o.groupName, o.consumer, used = true, rest[1], rest[2], 3
 		default:
 			if o.minIdle, o.claims = resp.ParseInt(rest[1]); !o.claims {
 				return failure("ERR min-idle-time is not an integer or out of range")
@@ -142,6 +142,9 @@ func xread(c *call) error {
 	}
 	at, streams := len(c.Bytes), 0
 	for i, key := range o.keys {
+		if c.Overflowed {
+			return errReplyTooLarge
+		}
 		if stream, _ := as[*store.Stream](c.read(key)); stream != nil && after[i].Before(stream.Last().ID) {
 			first, _ := after[i].Next()
 			c.beginStreamReply(key)
@@ -190,8 +193,8 @@ func (g *groupRead) open(c *call, key, idArg string) (err error) {
 	if g.stream, err = as[*store.Stream](g.record); err != nil {
 		return err
 	}
-	if g.group = groupOf(g.stream, g.streamRead.group); g.group == nil {
-		return noGroup(key, g.streamRead.group) + " in XREADGROUP with GROUP option"
+	if g.group = groupOf(g.stream, g.groupName); g.group == nil {
+		return noGroup(key, g.groupName) + " in XREADGROUP with GROUP option"
 	}
 	switch idArg {
 	case "$", "+":
@@ -219,6 +222,9 @@ func xreadgroup(c *call) error {
 	}
 	at, streams, retryAt := len(c.Bytes), 0, int64(math.MaxInt64)
 	for _, g := range reads {
+		if c.Overflowed {
+			return errReplyTooLarge
+		}
 		consumer := c.seeConsumer(g.record, g.group, o.consumer)
 		start := len(c.Bytes)
 		c.beginStreamReply(g.record.name)

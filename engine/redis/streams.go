@@ -133,9 +133,11 @@ func (c *call) streamID(id store.StreamID) {
 }
 
 func (c *call) streamEntry(entry store.StreamEntry) {
-	c.Array(2)
-	c.streamID(entry.ID)
-	c.Bulks(entry.Fields...)
+	if !c.Overflowed { // one command can name a large entry any number of times
+		c.Array(2)
+		c.streamID(entry.ID)
+		c.Bulks(entry.Fields...)
+	}
 }
 
 // streamEntries replies with up to limit entries of a range; 0 is no limit.
@@ -143,7 +145,7 @@ func (c *call) streamEntries(stream *store.Stream, first, last store.StreamID, r
 	at, count := len(c.Bytes), 0
 	for entry := range stream.Range(first, last, reverse) {
 		c.streamEntry(entry)
-		if count++; int64(count) == limit {
+		if count++; int64(count) == limit || c.Overflowed {
 			break
 		}
 	}
@@ -268,12 +270,12 @@ func deleteEntries(c *call, r *record, acknowledge bool) error {
 		return err
 	}
 	ids, err := streamIDs(idArgs)
-	length := stream.Len()
+	length, release := stream.Len(), stream.Release(choice)
 	for _, id := range ids {
 		switch {
 		case acknowledge && !group.Acknowledge(id):
 			c.Int(notFound)
-		case !stream.Release(id, choice):
+		case !release.Apply(id):
 			c.Int(stillNeeded)
 		case stream.Delete(id) || acknowledge:
 			c.Int(deleted)

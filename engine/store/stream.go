@@ -24,10 +24,12 @@ type Stream struct {
 	EntriesAdded int64
 	Idempotency  Idempotency
 
-	nodes  sequence[*streamNode]
-	groups sequence[*ConsumerGroup] // by name
-	length int
-	bytes  int
+	nodes      sequence[*streamNode]
+	groups     sequence[*ConsumerGroup]      // by name
+	holders    map[StreamID][]*ConsumerGroup // those for which an entry is pending
+	radixNodes int
+	length     int
+	bytes      int
 }
 
 // A StreamEntry is one record of a Stream.
@@ -64,7 +66,7 @@ func (s *Stream) Add(id StreamID, fields []string, limits *Limits) {
 	entry := StreamEntry{id, cloneAll(fields)}
 	count := s.nodes.len()
 	if count == 0 || !s.nodes.at(count-1).hasRoom(entry, limits) {
-		s.nodes.insert(count, newStreamNode(entry))
+		s.appendNode(newStreamNode(entry))
 		count++
 	}
 	s.nodes.at(count - 1).add(entry)
@@ -138,7 +140,7 @@ func (s *Stream) Delete(id StreamID) bool {
 	node := s.nodes.at(position)
 	i := node.search(id)
 	if node.entries = slices.Delete(node.entries, i, i+1); len(node.entries) == 0 {
-		s.nodes.remove(position)
+		s.removeNode(position)
 	}
 	s.discount(entry)
 	if s.MaxDeletedID.Before(id) {
@@ -162,17 +164,36 @@ const (
 	OnlyAcknowledged                   // it is not removed
 )
 
-// Release applies a choice to an entry that is about to be removed, and reports whether it may be.
-func (s *Stream) Release(id StreamID, choice References) bool {
-	if choice == KeepReferences {
-		return true
-	}
-	for g := range s.Groups() {
-		if choice == DeleteReferences {
-			g.Acknowledge(id)
-		} else if g.LastID.Before(id) || g.Pending.Find(id) != nil {
-			return false
+// A Release applies a choice of References to entries that are about to be removed.
+type Release struct {
+	stream    *Stream
+	choice    References
+	readByAll StreamID
+}
+
+// Release prepares a choice for one command.
+func (s *Stream) Release(choice References) Release {
+	r := Release{s, choice, MaxStreamID()}
+	if choice == OnlyAcknowledged {
+		for g := range s.Groups() {
+			if g.LastID.Before(r.readByAll) {
+				r.readByAll = g.LastID
+			}
 		}
+	}
+	return r
+}
+
+// Apply reports whether an entry may be removed.
+func (r Release) Apply(id StreamID) bool {
+	switch r.choice {
+	case DeleteReferences:
+		for len(r.stream.holders[id]) > 0 {
+			r.stream.holders[id][0].Acknowledge(id)
+		}
+	case OnlyAcknowledged:
+		return !r.readByAll.Before(id) && len(r.stream.holders[id]) == 0
+	case KeepReferences:
 	}
 	return true
 }
@@ -189,7 +210,7 @@ type Trim struct {
 
 // Trim removes old entries, and returns how many.
 func (s *Stream) Trim(t Trim) (removed int) {
-	before := s.length
+	before, release := s.length, s.Release(t.References)
 	for position := 0; position < s.nodes.len() && (t.ByID || int64(s.length) > t.MaxLen); {
 		node := s.nodes.at(position)
 		whole := int64(s.length-len(node.entries)) >= t.MaxLen
@@ -200,12 +221,12 @@ func (s *Stream) Trim(t Trim) (removed int) {
 			t.Approximate && !whole && t.References == KeepReferences {
 			break
 		}
-		s.trimNode(node, t)
+		s.trimNode(node, t, release)
 		if !whole {
 			break
 		}
 		if len(node.entries) == 0 {
-			s.nodes.remove(position)
+			s.removeNode(position)
 		} else {
 			position++
 		}
@@ -213,14 +234,14 @@ func (s *Stream) Trim(t Trim) (removed int) {
 	return before - s.length
 }
 
-func (s *Stream) trimNode(node *streamNode, t Trim) {
+func (s *Stream) trimNode(node *streamNode, t Trim, release Release) {
 	kept, seen := 0, 0
 	for _, entry := range node.entries {
 		if t.ByID && !entry.ID.Before(t.MinID) || !t.ByID && int64(s.length) <= t.MaxLen {
 			break
 		}
 		seen++
-		if s.Release(entry.ID, t.References) {
+		if release.Apply(entry.ID) {
 			s.discount(entry)
 		} else {
 			node.entries[kept] = entry

@@ -65,7 +65,9 @@ func (s *Stream) decodeNode(r *wire.Reader) {
 	if n.added < int64(len(n.entries)) || n.added > maxNodeEntries {
 		r.Fail()
 	}
-	s.nodes.insert(position, n)
+	if r.Err() == nil {
+		s.appendNode(n)
+	}
 }
 
 func (g *ConsumerGroup) encode(w *wire.Writer) {

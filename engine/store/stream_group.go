@@ -3,13 +3,14 @@ package store
 import (
 	"iter"
 	"math"
+	"slices"
 	"strings"
 )
 
 const (
 	groupOverhead    = 256
 	consumerOverhead = 128
-	pendingOverhead  = 96
+	pendingOverhead  = 160
 )
 
 // UnknownCount stands for a count of entries that deletions have made impossible to tell.
@@ -119,7 +120,10 @@ func (s *Stream) AddGroup(name string, lastID StreamID, entriesRead int64) *Cons
 // RemoveGroup removes one of the stream's consumer groups.
 func (s *Stream) RemoveGroup(g *ConsumerGroup) {
 	s.groups.remove(s.groupPosition(g.Name))
-	s.bytes -= len(g.Name) + groupOverhead + g.Pending.Len()*pendingOverhead
+	s.bytes -= len(g.Name) + groupOverhead
+	for g.Pending.Len() > 0 {
+		g.Acknowledge(g.Pending.At(0).ID)
+	}
 	for c := range g.Consumers() {
 		s.bytes -= len(c.Name) + consumerOverhead
 	}
@@ -169,7 +173,7 @@ func (g *ConsumerGroup) Assign(id StreamID, owner *Consumer, time int64) *Delive
 	if d == nil {
 		d = &Delivery{ID: id}
 		g.Pending.add(d)
-		g.stream.bytes += pendingOverhead
+		g.stream.hold(id, g)
 	} else {
 		g.unassign(d)
 	}
@@ -188,9 +192,27 @@ func (g *ConsumerGroup) Acknowledge(id StreamID) bool {
 	if d != nil {
 		g.unassign(d)
 		g.Pending.remove(d)
-		g.stream.bytes -= pendingOverhead
+		g.stream.letGo(id, g)
 	}
 	return d != nil
+}
+
+func (s *Stream) hold(id StreamID, g *ConsumerGroup) {
+	if s.holders == nil {
+		s.holders = map[StreamID][]*ConsumerGroup{}
+	}
+	s.holders[id] = append(s.holders[id], g)
+	s.bytes += pendingOverhead
+}
+
+func (s *Stream) letGo(id StreamID, g *ConsumerGroup) {
+	if groups := s.holders[id]; len(groups) > 1 {
+		groups[slices.Index(groups, g)], groups[0] = groups[0], nil
+		s.holders[id] = groups[1:]
+	} else {
+		delete(s.holders, id)
+	}
+	s.bytes -= pendingOverhead
 }
 
 func (g *ConsumerGroup) unassign(d *Delivery) {

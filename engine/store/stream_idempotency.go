@@ -46,9 +46,11 @@ func (m *Idempotency) Find(producerID, messageID string, now int64) (id StreamID
 
 // Remember notes the entry that a message became, after Find has not found it.
 func (m *Idempotency) Remember(producerID, messageID string, id StreamID, now int64) {
-	// Each call also tidies one producer, so that those who never come back are let go.
-	if count := uint64(m.producers.Len()); count > 0 {
-		m.forgetOld(m.producers.Items()[uint64(m.Added)%count], now)
+	// Each call also tidies two scattered producers, so that those who never come back are let go.
+	for _, stride := range [...]uint64{0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9} {
+		if count := uint64(m.producers.Len()); count > 0 {
+			m.forgetOld(m.producers.Items()[uint64(m.Added)*stride>>32%count], now)
+		}
 	}
 	m.Added++
 	// Redis tells a message's age by its entry's ID, and looks once a second.

@@ -80,28 +80,50 @@ func packedFields(texts []string) (size int64) {
 }
 
 // RadixTree returns how many keys and nodes Redis's index of the stream would have.
-func (s *Stream) RadixTree() (keys, nodes int) {
-	if s.nodes.len() == 0 {
-		return 0, 1
-	}
-	return s.nodes.len(), s.radixNodes(0, s.nodes.len(), 0)
+func (s *Stream) RadixTree() (keys, nodes int) { return s.nodes.len(), 1 + s.radixNodes }
+
+func (s *Stream) appendNode(n *streamNode) {
+	s.nodes.insert(s.nodes.len(), n)
+	s.radixNodes += s.radixNodesOwedTo(s.nodes.len() - 1)
 }
 
-// radixNodes counts the subtree for the stream nodes at positions from up to to, whose first
-// IDs share their leading depth bytes. Further bytes that they all share make one tree node.
-func (s *Stream) radixNodes(from, to, depth int) int {
-	const idBytes = 2 * 8
-	count, shared := 1, sharedBytes(s.nodes.at(from).firstID, s.nodes.at(to-1).firstID)
-	if shared > depth {
-		count++
+func (s *Stream) removeNode(position int) {
+	s.radixNodes -= s.radixNodesOwedTo(position)
+	s.nodes.remove(position)
+}
+
+// radixNodesOwedTo returns by how many nodes the index is larger for holding the key at a
+// position. Keys are the 16 bytes of first IDs. The index has a node for each key's end, for
+// each byte at which keys part ways, and for each run of bytes between those.
+func (s *Stream) radixNodesOwedTo(position int) int {
+	const keyBytes = 16
+	count := s.nodes.len()
+	if count == 1 {
+		return 1
 	}
-	for from < to && shared < idBytes {
-		id := s.nodes.at(from).firstID
-		end := from + sort.Search(to-from, func(i int) bool { return sharedBytes(id, s.nodes.at(from+i).firstID) == shared })
-		count += s.radixNodes(from, end, shared+1)
-		from = end
+	shared := func(a, b int) int {
+		if b < 0 || b >= count {
+			return -1
+		}
+		return sharedBytes(s.nodes.at(a).firstID, s.nodes.at(b).firstID)
 	}
-	return count
+	run := func(above, below int) int { return min(below-above-1, 1) }
+
+	// The key parts at fork from the others at positions first to last.
+	fork := max(shared(position, position-1), shared(position, position+1))
+	first := sort.Search(position, func(i int) bool { return shared(position, i) >= fork })
+	last := position + sort.Search(count-position, func(i int) bool { return shared(position, position+i) < fork }) - 1
+	above := max(shared(position, first-1), shared(position, last+1))
+	if first == position {
+		first++
+	} else if last == position {
+		last--
+	}
+	owed := 1 + run(fork, keyBytes)
+	if below := shared(first, last); below > fork { // they do not part there among themselves
+		owed += 1 + run(above, fork) + run(fork, below) - run(above, below)
+	}
+	return owed
 }
 
 func sharedBytes(a, b StreamID) int {
