@@ -66,8 +66,9 @@ var _ = addFamily(family{
 
 // Approximate trimming drops whole nodes, so it shows where Redis's nodes end.
 var _ = addFamily(family{
-	name:  "large-streams",
-	alone: true,
+	name:    "large-streams",
+	alone:   true,
+	cleanup: []string{"CONFIG SET stream-node-max-entries 100"},
 	words: map[string]string{
 		"bigfields": `f <0..200> | f <-99999999999..99999999999> | f $value | (g<0..9> a-value-of-some-length-<0..99999>)*5`,
 	},
@@ -80,6 +81,7 @@ var _ = addFamily(family{
 		`!XDEL (big|wide) 1-<0..300>*40`,
 		`!XRANGE (big|wide) 1-<0..300> + COUNT 3 | XREVRANGE (big|wide) 1-<0..300> - COUNT 3`,
 		`!XINFO STREAM (big|wide)`,
+		`!CONFIG SET stream-node-max-entries (1|2|100|100)`,
 		`!XGROUP CREATE (big|wide) g 0 | XREADGROUP GROUP g ann COUNT <1..150> STREAMS (big|wide) >`,
 		`!XACK (big|wide) g 1-<0..300>*60 | XAUTOCLAIM (big|wide) g bob 0 1-<0..200> COUNT <1..20> JUSTID`,
 		`!XPENDING (big|wide) g | XINFO GROUPS (big|wide)`,

@@ -179,6 +179,8 @@ func (g *generator) next(state func(client string) clientState) step {
 	switch s := state(client); {
 	case s.waiting && g.chance(70), s.subscribed && g.chance(15):
 		return step{{client, []string{"@drop"}}}
+	case g.chance(2):
+		return step{{client, []string{"@reload"}}}
 	case s.queueing && !s.waiting && g.chance(25):
 		return step{{client, []string{"EXEC"}}}
 	}

@@ -180,6 +180,16 @@ func (p *pair) run(s step) (difference string, sound bool) {
 	return "", true
 }
 
+// reload swaps the engine for a copy made from its checkpoint, which nobody may notice.
+func (p *pair) reload() {
+	if checkpoint, err := p.engine.Checkpoint(); err == nil { // a script may be running
+		p.engine.Close()
+		if p.engine, err = redis.Restore(checkpoint); err != nil {
+			p.t.Fatal("the engine cannot restore its checkpoint: ", err)
+		}
+	}
+}
+
 func (p *pair) act(a action) {
 	c := p.client(a.client)
 	switch a.name() {
@@ -189,6 +199,8 @@ func (p *pair) act(a action) {
 		for at, due := p.engine.NextTick(); due && at <= p.now; at, due = p.engine.NextTick() {
 			p.apply(journal.Entry{Kind: journal.Tick})
 		}
+	case "@reload":
+		p.reload()
 	case "@drop":
 		p.timed(func() { p.forget(c) })
 		p.apply(journal.Entry{Kind: journal.Disconnect, Conn: c.id})
