@@ -22,13 +22,9 @@ type call struct {
 	start    int          // where the reply begins in Bytes
 	began    int64        // the clock when the command started
 	executed bool         // rather than refused or queued
+	looked   int          // bytes of the keys that it has looked up, which a script pays for
 	resume   func() error // goes on after errSuspended
 	aside    []byte       // the reply so far, while suspended
-}
-
-// nested returns a call for the commands that c runs in its turn.
-func (c *call) nested(nesting Nesting, conn *conn, w *resp.Writer) *call {
-	return &call{Writer: w, server: c.server, conn: conn, nesting: nesting}
 }
 
 func (c *call) begin(cmd *command, args []string) {

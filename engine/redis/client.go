@@ -41,7 +41,7 @@ const errClientName failure = "ERR Client names cannot contain spaces, newlines 
 
 // isPlainWord reports whether text can stand in a line of CLIENT LIST.
 func isPlainWord(text string) bool {
-	return !strings.ContainsFunc(excerpt(text, len(text)), func(r rune) bool { return r < '!' || r > '~' })
+	return !strings.ContainsFunc(cString(text), func(r rune) bool { return r < '!' || r > '~' })
 }
 
 func clientID(c *call) error {

@@ -19,7 +19,6 @@ func (s *Server) describe(c *conn) string {
 			flags += "OPxbdeT"[i : i+1]
 		}
 	}
-	word := func(text string) string { return excerpt(text, len(text)) }
 	queued, last := -1, "NULL"
 	if c.transaction.open {
 		queued = len(c.transaction.queue)
@@ -31,9 +30,9 @@ func (s *Server) describe(c *conn) string {
 		"qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=0 omem-shared=0 omem-unshared=0 tot-mem=0 events=r "+
 		"cmd=%s user=default redir=-1 resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=0 tot-net-out=0 tot-cmds=%d "+
 		"read-events=0 avg-pipeline-len-sum=0 avg-pipeline-len-cnt=0\n",
-		c.number, c.address(), localAddress, c.number+7, word(c.name), (s.clock-c.opened)/1000, (s.clock-c.active)/1000, cmp.Or(flags, "N"), c.db,
+		c.number, c.address(), localAddress, c.number+7, cString(c.name), (s.clock-c.opened)/1000, (s.clock-c.active)/1000, cmp.Or(flags, "N"), c.db,
 		s.subscribers[channelAudience].countOf(c), s.subscribers[patternAudience].countOf(c), s.subscribers[shardAudience].countOf(c),
-		queued, s.watchers.countOf(c), c.transaction.bytes, last, c.protocol(), word(c.libName), word(c.libVersion), c.commandCount)
+		queued, s.watchers.countOf(c), c.transaction.bytes, last, c.protocol(), cString(c.libName), cString(c.libVersion), c.commandCount)
 }
 
 func clientInfo(c *call) error {

@@ -31,7 +31,13 @@ func (s *Server) receive(id journal.ConnID, data string) {
 
 // serve runs the commands that c has sent, until one makes it wait.
 func (s *Server) serve(c *conn) {
-	for !c.closed && !s.scripting.runsFor(c) {
+	for !c.closed {
+		if s.scripting.runsFor(c) {
+			if s.scripting.running.killed {
+				s.continueScript()
+			}
+			return
+		}
 		if c.closing {
 			s.close(c)
 			return
@@ -72,7 +78,7 @@ func (s *Server) dispatch(c *conn, args []string) bool {
 		err = s.admit(c, cmd)
 	}
 	if (s.scripting.running != nil || s.pause.timer != nil) && s.holdsBack(c, cmd, args, err) {
-		if !slices.Contains(s.held, c) {
+		if c.held == nil || !slices.Contains(s.held, c) {
 			s.held = append(s.held, c)
 		}
 		c.held = slices.Clone(args)
@@ -111,8 +117,8 @@ func (s *Server) admit(c *conn, cmd *command) error {
 		return failure("NOAUTH Authentication required.")
 	case c.transaction.open && cmd.flags&noMulti != 0:
 		return failure("ERR Command not allowed inside a transaction")
-	case c.role == journal.Guest && cmd.flags&(admin|harmless) == admin:
-		return failure("NOPERM User guest has no permissions to run the '" + cmd.name + "' command")
+	case !c.mayRun(cmd):
+		return failure("NOPERM " + noPermission(cmd))
 	case s.outOfMemory() && c.flagsAhead(cmd)&denyOOM != 0 && s.scripting.running == nil:
 		return errOutOfMemory
 	case c.subscriptions > 0 && !c.resp3 && cmd.flags&whileSubscribed == 0:
@@ -123,6 +129,14 @@ func (s *Server) admit(c *conn, cmd *command) error {
 		return failure("ERR Replica can't interact with the keyspace")
 	}
 	return nil
+}
+
+func (c *conn) mayRun(cmd *command) bool {
+	return c.role == journal.Admin || cmd.flags&(admin|harmless) != admin
+}
+
+func noPermission(cmd *command) string {
+	return "User guest has no permissions to run the '" + cmd.name + "' command"
 }
 
 func (s *Server) holdsBack(c *conn, cmd *command, args []string, refusal error) bool {

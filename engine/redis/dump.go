@@ -34,19 +34,31 @@ func dump(c *call) error {
 		c.Null()
 		return nil
 	}
-	var w wire.Writer
-	w.Byte(dumpVersion)
-	store.Encode(&w, r.value)
-	c.BulkBytes(binary.LittleEndian.AppendUint64(w.Bytes, xxh3.Hash(w.Bytes)))
+	c.BulkBytes(sealed(func(w *wire.Writer) { store.Encode(w, r.value) }))
 	return nil
 }
 
-func parseDump(payload []byte) (store.Value, error) {
+// sealed returns what write produces, between a version and a checksum.
+func sealed(write func(*wire.Writer)) []byte {
+	var w wire.Writer
+	w.Byte(dumpVersion)
+	write(&w)
+	return binary.LittleEndian.AppendUint64(w.Bytes, xxh3.Hash(w.Bytes))
+}
+
+func unsealed(payload []byte) (*wire.Reader, error) {
 	end := len(payload) - checksumSize
 	if end < 1 || payload[0] != dumpVersion || binary.LittleEndian.Uint64(payload[end:]) != xxh3.Hash(payload[:end]) {
 		return nil, failure("ERR DUMP payload version or checksum are wrong")
 	}
-	r := wire.NewReader(payload[1:end])
+	return wire.NewReader(payload[1:end]), nil
+}
+
+func parseDump(payload []byte) (store.Value, error) {
+	r, err := unsealed(payload)
+	if err != nil {
+		return nil, err
+	}
 	value := store.Decode(r)
 	if r.Finish() != nil || store.Vanishes(value) {
 		return nil, failure("ERR Bad data format")

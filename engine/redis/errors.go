@@ -46,7 +46,12 @@ func (c *call) badSubcommandUse() error {
 
 // excerpt cuts text as C's "%.Ns" does, which is how Redis quotes arguments in errors.
 func excerpt(text string, limit int) string {
-	text, _, _ = strings.Cut(text[:min(len(text), limit)], "\x00")
+	return cString(text[:min(len(text), limit)])
+}
+
+// cString is as much of text as Redis sees where it treats it as a C string.
+func cString(text string) string {
+	text, _, _ = strings.Cut(text, "\x00")
 	return text
 }
 

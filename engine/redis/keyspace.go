@@ -144,7 +144,10 @@ func (r *record) expire() {
 // lookup finds a key that the command means to write.
 func (c *call) lookup(key string) *record {
 	r := c.db.find(key)
-	if r != nil && !c.conn.noTouch {
+	if r == nil {
+		return nil
+	}
+	if c.looked += r.bytes; !c.conn.noTouch {
 		r.accessed = c.server.now
 	}
 	return r

@@ -9,8 +9,8 @@ func (s *Server) outOfMemory() bool { return s.used > s.config.memoryLimit }
 // and within a transaction or script that has begun to write.
 func (o Options) ceiling() int64 { return 2 * o.MaxMemory }
 
-func (c *call) refuseAtCeiling() error {
-	if c.command.flags&denyOOM != 0 && c.server.used > c.server.options.ceiling() {
+func (s *Server) refuseAtCeiling(cmd *command) error {
+	if cmd.flags&denyOOM != 0 && s.used > s.options.ceiling() {
 		return errOutOfMemory
 	}
 	return nil

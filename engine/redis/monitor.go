@@ -37,7 +37,7 @@ func monitor(c *call) error {
 }
 
 func (c *call) showToMonitors() {
-	if c.command.flags&admin != 0 {
+	if len(c.server.monitors) == 0 || c.command.flags&admin != 0 {
 		return
 	}
 	s, source := c.server, c.conn.address()

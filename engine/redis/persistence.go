@@ -112,7 +112,8 @@ func (s *Server) keepDiskCurrent(now int64) {
 
 // shutDown stops the server in good order and starts it again, as a supervisor would.
 func (s *Server) shutDown(save bool) {
-	halfDone := s.Script().Wrote
+	run := s.scripting.running
+	halfDone := run != nil && (run.wrote || run.caller.nesting == InTransaction)
 	if s.abandonScript(); !halfDone {
 		s.commit()
 		if s.disk.syncedWrites = s.disk.writes; save {

@@ -102,6 +102,8 @@ func (s *Server) Apply(e journal.Entry) {
 	case journal.DropAll:
 		s.abandonScript()
 		s.closeAll()
+		s.commit()
+		s.settle()
 	case journal.Seed:
 		s.random.state, _ = strconv.ParseUint(e.Data, 10, 64)
 	case journal.Note:

@@ -147,7 +147,7 @@ func exec(c *call) error {
 	if !t.doomed && !t.spoiled {
 		s.watchers.leaveAll(c.conn)
 		c.Array(len(t.queue))
-		return c.runQueue(c.nested(InTransaction, c.conn, c.Writer), t.queue)
+		return c.runQueue(&call{Writer: c.Writer, server: s, conn: c.conn, nesting: InTransaction}, t.queue)
 	}
 	if s.discardTransaction(c.conn); t.doomed {
 		return failure("EXECABORT Transaction discarded because of previous errors.")
@@ -160,7 +160,7 @@ func exec(c *call) error {
 func (c *call) runQueue(step *call, queue []queued) error {
 	for i, next := range queue {
 		step.begin(next.command, next.args)
-		err := step.refuseAtCeiling()
+		err := c.server.refuseAtCeiling(next.command)
 		if err == nil {
 			err = step.execute()
 		}
