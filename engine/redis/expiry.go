@@ -205,7 +205,8 @@ func (f timeForm) reportKey(c *call) error {
 	case r.expireAt == 0:
 		c.Int(ttlNever)
 	default:
-		c.Int((r.expireAt - f.origin(c) + f.unit/2) / f.unit)
+		left := r.expireAt - f.origin(c)
+		c.Int(left/f.unit + left%f.unit*2/f.unit) // rounds without overflowing
 	}
 	return nil
 }

@@ -161,14 +161,15 @@ func (c *call) deadlineEvent(deadline int64) string {
 // A fieldSyntax describes a command whose list of fields may stand anywhere among its options.
 type fieldSyntax struct {
 	stride   int // arguments for each field
-	cutShort failure
+	least    int // arguments after FIELDS, below which the answer is tooFew
+	tooFew   error
 	badCount failure
 }
 
-const (
-	errFieldsCutShort failure = "ERR wrong number of arguments"
-	errBadFieldCount  failure = "ERR invalid number of fields"
-)
+// accessSyntax is that of HGETEX and HSETEX.
+func (c *call) accessSyntax(stride int) fieldSyntax {
+	return fieldSyntax{stride: stride, least: 1, tooFew: wrongArity(c.command.name), badCount: "ERR invalid number of fields"}
+}
 
 // parse returns the fields in args. It passes the rest to option, which reads the
 // keyword that rest starts with and returns how many arguments it took: 0 for none.
@@ -199,15 +200,15 @@ func (syntax fieldSyntax) parse(args []string, option func(word string, rest []s
 }
 
 func (syntax fieldSyntax) parseFields(args []string) ([]string, error) {
-	if len(args) < 2 {
-		return nil, syntax.cutShort
+	if len(args) < syntax.least {
+		return nil, syntax.tooFew
 	}
 	count, err := integerIn(args[0], 1, math.MaxInt32)
 	if err != nil {
 		return nil, syntax.badCount
 	}
 	if int(count)*syntax.stride >= len(args) {
-		return nil, errFieldsCutShort
+		return nil, failure("ERR wrong number of arguments")
 	}
 	return args[1:][:int(count)*syntax.stride], nil
 }
@@ -222,7 +223,11 @@ func (f timeForm) expireFields(c *call) error {
 		return err
 	}
 	var conditions expiryConditions
-	syntax := fieldSyntax{1, "ERR FIELDS requires at least numfields and one field argument", "ERR Parameter `numFields` should be greater than 0"}
+	syntax := fieldSyntax{
+		stride: 1, least: 2,
+		tooFew:   failure("ERR FIELDS requires at least numfields and one field argument"),
+		badCount: "ERR Parameter `numFields` should be greater than 0",
+	}
 	names, err := syntax.parse(c.args[3:], func(word string, _ []string) (int, error) {
 		condition := expiryCondition(word)
 		conditions |= condition
@@ -284,7 +289,7 @@ func hgetex(c *call) error {
 		return err
 	}
 	expiry := fieldExpiry{alternative: "PERSIST"}
-	names, err := fieldSyntax{1, errFieldsCutShort, errBadFieldCount}.parse(c.args[2:], func(word string, rest []string) (int, error) {
+	names, err := c.accessSyntax(1).parse(c.args[2:], func(word string, rest []string) (int, error) {
 		return expiry.parse(c, word, rest)
 	})
 	if err != nil {
@@ -306,7 +311,7 @@ func hgetex(c *call) error {
 
 func hsetex(c *call) error {
 	expiry, condition := fieldExpiry{alternative: "KEEPTTL"}, ""
-	pairs, err := fieldSyntax{2, errFieldsCutShort, errBadFieldCount}.parse(c.args[2:], func(word string, rest []string) (int, error) {
+	pairs, err := c.accessSyntax(2).parse(c.args[2:], func(word string, rest []string) (int, error) {
 		if word != "FNX" && word != "FXX" {
 			return expiry.parse(c, word, rest)
 		}

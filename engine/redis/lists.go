@@ -98,13 +98,12 @@ func lrange(c *call) error {
 	return nil
 }
 
-// listIndex reads an index, which counts from the end if negative, and reports whether the list has it.
-func listIndex(list *store.List, arg string) (index int, inRange bool, err error) {
-	n, err := integer(arg)
+// listIndex resolves an index, which counts from the end if negative, and reports whether the list has it.
+func listIndex(list *store.List, n int64) (index int, inRange bool) {
 	if n < 0 {
 		n += int64(list.Len())
 	}
-	return int(n), err == nil && n >= 0 && n < int64(list.Len()), err
+	return int(n), n >= 0 && n < int64(list.Len())
 }
 
 func lindex(c *call) error {
@@ -113,8 +112,8 @@ func lindex(c *call) error {
 		c.Null()
 		return err
 	}
-	index, inRange, err := listIndex(list, c.args[2])
-	if inRange {
+	n, err := integer(c.args[2])
+	if index, inRange := listIndex(list, n); inRange {
 		c.Bulk(list.At(index))
 	} else {
 		c.Null()
@@ -130,11 +129,12 @@ func lset(c *call) error {
 	if err != nil {
 		return err
 	}
-	index, inRange, err := listIndex(list, c.args[2])
+	n, err := integer(c.args[2])
 	if err != nil {
 		return err
 	}
 	list.Expect(c.args[3:], &c.server.config.limits)
+	index, inRange := listIndex(list, int64(int32(n))) // Redis keeps only 32 bits of it
 	if !inRange {
 		return failure("ERR index out of range")
 	}

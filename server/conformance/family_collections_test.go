@@ -46,6 +46,7 @@ var _ = addFamily(family{
 		`HEXPIREAT $hash $second (NX|GT|$fields)...`,
 		`(HTTL|HPTTL|HEXPIRETIME|HPEXPIRETIME) $hash $fields`,
 		`(HPERSIST|HGETDEL) $hash $fields`,
+		`(HEXPIREAT $hash $second NX|HGETEX $hash $expiry|HSETEX $hash FNX $expiry) FIELDS [$index [$field]]`,
 		`HGETEX $hash [$expiry|PERSIST] $fields`,
 		`HSETEX $hash [FNX|FXX] [$expiry|KEEPTTL] FIELDS #($field $value)...`,
 		`(HGETEX|HSETEX) $hash ($fields|FIELDS 1 a b|$expiry|PERSIST|KEEPTTL|FNX|FXX)...`,

@@ -16,6 +16,7 @@ var _ = addFamily(family{
 		`(TTL|PTTL|EXPIRETIME|PEXPIRETIME) $anykey`,
 		`(EXPIRE $anykey $seconds|PEXPIRE $anykey $milliseconds) [NX|XX]`,
 		`(EXPIREAT $anykey $second|PEXPIREAT $anykey $millisecond) [(NX|XX|GT|LT)...]`,
+		`PEXPIREAT $anykey (9223372036854775807|4000000000499|4000000000500)`,
 		`!SET brief v PX 1 ; @wait ; (GET|EXISTS|TTL|DEL|INCR|TYPE) brief ; DEL brief`,
 		`(RENAME|RENAMENX) $anykey $anykey`,
 		`COPY $anykey $anykey [DB $db] [REPLACE]`,
