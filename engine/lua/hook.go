@@ -9,7 +9,7 @@ import (
 
 	gopher "github.com/yuin/gopher-lua"
 
-	"redlane/engine/lua/portable"
+	"redlane/engine/portable"
 )
 
 // Done never reports that the Context is done: a run ends by a panic.

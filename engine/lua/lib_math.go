@@ -3,7 +3,7 @@ package lua
 import (
 	"math"
 
-	"redlane/engine/lua/portable"
+	"redlane/engine/portable"
 )
 
 // mathSteps is the cost of a function of package portable.
