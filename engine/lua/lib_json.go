@@ -70,6 +70,7 @@ func (m jsonModule) fields(null Value) []Field {
 func jsonNew(s *State) int {
 	config, module := defaultJSONConfig(), s.NewTable(0)
 	for _, field := range (jsonModule{&config}).fields(s.library.null) {
+		s.Allocate(closureBytes)
 		module.SetField(field.Name, field.Value)
 	}
 	return s.Return(module.Value())

@@ -8,7 +8,9 @@ import (
 	"go.uber.org/goleak"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("runtime.handleEvent")) // which wasm always has
+}
 
 func newState(t testing.TB, limits Limits) *State {
 	s := NewState(limits)
