@@ -68,8 +68,8 @@ web/build/compiled.wasm: $(ENGINE_SOURCE) $(wildcard wasm/*.go) | $(NODE_MODULES
 	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -buildvcs=false -trimpath $(LDFLAGS) -o $@ ./wasm
 	@touch $@
 
-web/build/optimized.wasm: web/build/compiled.wasm
-	cp $< $@
+web/build/optimized.wasm: web/build/compiled.wasm $(wildcard server/cmd/relink/*.go)
+	go run ./server/cmd/relink $< $@
 
 $(TYPES): $(ENGINE_SOURCE) $(wildcard server/cmd/typegen/*.go)
 	go run ./server/cmd/typegen > $@

@@ -1,6 +1,10 @@
 package main
 
-// This is the shape that Go gives a function. Its first parameter, pc, is 0 for a call, and otherwise
+// So that a goroutine can resume anywhere, Go compiles each function as a loop round a table of its basic
+// blocks. Every call and jump is then an indirect branch, and the browser sees no loops to optimise.
+//
+// This is that shape; a function of any other is left alone. Its first
+// parameter, pc, is 0 for a call, and otherwise
 // says where to resume. A jump sets pc and branches to the loop.
 //
 //	prologue

@@ -1,0 +1,102 @@
+// Command relink makes a wasm module that Go compiled faster and smaller: relink IN OUT.
+//
+// It turns the jumps in each function into direct branches (function.go and emit.go), drops the tables
+// that serve only to print stack traces (tables.go), and joins the data into a few segments. The result
+// behaves the same, which the tests of package wasm check.
+package main
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+)
+
+const (
+	moduleHeaderSize = 8
+	codeSection      = 10
+	dataSection      = 11
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "relink:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if len(args) != 2 {
+		return fmt.Errorf("want the paths IN and OUT, got %q", args)
+	}
+	module, err := os.ReadFile(args[0])
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(args[1], relink(module), 0o644)
+}
+
+func relink(module []byte) []byte {
+	in := reader{module}
+	out := bytes.Clone(in.take(moduleHeaderSize))
+	for len(in.rest) > 0 {
+		id, section := in.take(1)[0], in.sized()
+		switch id {
+		case codeSection:
+			section = straighten(section)
+		case dataSection:
+			memory := readData(section)
+			dropTraceTables(memory)
+			section = writeData(memory)
+		}
+		out = appendSized(append(out, id), section)
+	}
+	return out
+}
+
+func straighten(section []byte) []byte {
+	in := reader{section}
+	count := in.number()
+	out := binary.AppendUvarint(nil, uint64(count))
+	for range count {
+		body := in.sized()
+		if f, ok := parseFunction(body); ok {
+			body = f.emit()
+		}
+		out = appendSized(out, body)
+	}
+	return out
+}
+
+// readData returns the memory as the segments leave it.
+func readData(section []byte) (memory []byte) {
+	in := reader{section}
+	for range in.number() {
+		in.take(2) // memory 0, i32.const
+		offset := in.number()
+		in.take(1) // end
+		data := in.sized()
+		memory = append(memory, make([]byte, max(offset+len(data)-len(memory), 0))...)
+		copy(memory[offset:], data)
+	}
+	return memory
+}
+
+// writeData leaves out only long runs of zeros. Go leaves out every run of eight, and the addresses of
+// its 100,000 segments compress far worse than the zeros would.
+func writeData(memory []byte) []byte {
+	gap := make([]byte, 1024)
+	var segments []byte
+	count := 0
+	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {
+		segments = append(appendConst(append(segments, 0), len(memory)-len(rest)), opEnd)
+		data, _, _ := bytes.Cut(rest, gap)
+		segments, rest = appendSized(segments, data), rest[len(data):]
+		count++
+	}
+	return append(binary.AppendUvarint(nil, uint64(count)), segments...)
+}
+
+func appendSized(out, content []byte) []byte {
+	return append(binary.AppendUvarint(out, uint64(len(content))), content...)
+}
