@@ -18,6 +18,7 @@ func tick(t *testing.T, r *replica.Replica) {
 func runaway(t *testing.T, ticks int) (*replica.Replica, int) {
 	t.Helper()
 	r := connected(t)
+	observe(t, r)
 	apply(t, r, command(2, "CONFIG", "SET", "busy-reply-threshold", "1"))
 	apply(t, r, command(2, "SET", "k", "kept"))
 	eval := r.Next()
