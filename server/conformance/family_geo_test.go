@@ -13,6 +13,7 @@ var _ = addFamily(family{
 		"geowith":  `[WITHCOORD] [WITHDIST] [WITHHASH]`,
 		"geoarea":  `(FROMMEMBER $place|FROMLONLAT $position) (BYRADIUS $reach|BYBOX $reach $reach) $unit $geoorder`,
 	},
+	setup: `GEOADD geo1 ($position $place)*8`,
 	commands: []string{
 		`GEOADD $geo ($position $place)...`,
 		`GEOADD $geo ($position $place)...`,
@@ -29,5 +30,19 @@ var _ = addFamily(family{
 		// The last bit of a stored distance is the C library's choice, so those are not read back.
 		`!GEOSEARCHSTORE distances $geo $geoarea STOREDIST ; ZRANGE distances 0 -1`,
 		`!GEORADIUS $geo $position $reach $unit STOREDIST distances ; ZRANGE distances 0 -1`,
+	},
+})
+
+var _ = addFamily(family{
+	name:  "large-geo",
+	alone: true,
+	words: map[string]string{
+		"anywhere": `<-179..179>.<0..9999> <-84..84>.<0..9999> | 2.<0..99999> 48.<0..99999> | (179|-179).<0..99999> (84|-70|0).<0..99999>`,
+		"anyreach": `<1..99>|<1..999>|<1..20000>`,
+	},
+	setup: `GEOADD world ($anywhere p<0..999>)*150`,
+	commands: []string{
+		`!GEOSEARCH world FROMLONLAT $anywhere (BYRADIUS $anyreach|BYBOX $anyreach $anyreach) $unit $geoorder $geowith`,
+		`!ZADD odd ((-1|1e19|1e30|-inf|inf|0.5|<0..9007199254740992>) (a|b))*2 ; GEOPOS odd a b ; GEOHASH odd a b ; GEODIST odd a b`,
 	},
 })

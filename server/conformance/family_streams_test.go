@@ -64,6 +64,44 @@ var _ = addFamily(family{
 	},
 })
 
+// Most of what groups do needs entries that are pending, so this family starts with some.
+var _ = addFamily(family{
+	name: "stream-groups",
+	words: map[string]string{
+		"jobid": `<1..9>`,
+		"jobs":  `x1 (g1|g1|g1|g2)`,
+	},
+	setup: `XADD x1 1 f v ; XADD x1 2 f v ; XADD x1 3 f v ; XADD x1 4 f v ; XADD x1 5 f v ; XADD x1 6 f v ; XADD x1 7 f v ; XADD x1 8 f v ;
+		XGROUP CREATE x1 g1 0 ; XGROUP CREATE x1 g2 0 ; XREADGROUP GROUP g1 ann COUNT 5 STREAMS x1 >`,
+	commands: []string{
+		`XADD x1 (9-*|<9..30>) f v`,
+		`XREADGROUP GROUP (g1|g2) $consumer [COUNT $count] [CLAIM $xidle] [[NOACK]] STREAMS x1 (>|>|>|0|$jobid)`,
+		`XREADGROUP GROUP (g1|g2) $consumer [COUNT $count] $xblock [CLAIM 1500000] STREAMS x1 >`,
+		`XGROUP SETID $jobs (0|$jobid) [ENTRIESREAD <-1..9>] | XGROUP DELCONSUMER $jobs $consumer | XSETID x1 <8..40> [ENTRIESADDED <5..30>] [MAXDELETEDID $jobid]`,
+		`XACK $jobs $jobid | XACKDEL $jobs [$xrefs] IDS #$jobid...`,
+		`XDEL x1 $jobid | XDELEX x1 $xrefs IDS #$jobid... | XTRIM x1 (MAXLEN [~] <3..9>|MINID [~] <1..5>) $xrefs`,
+		`XNACK $jobs (SILENT|FAIL|FATAL) IDS #$jobid... [[RETRYCOUNT $count]] [FORCE]`,
+		`XCLAIM $jobs $consumer $xidle $jobid... [IDLE (0|3000000|6000000)|TIME (0|1000|2000|-1)] [[RETRYCOUNT $count]] [FORCE] [JUSTID]`,
+		`XAUTOCLAIM $jobs $consumer $xidle (0|$jobid) [COUNT $count] [JUSTID]`,
+		`XPENDING $jobs [[IDLE $xidle] (-|$jobid) (+|$jobid) 20 [$consumer]]`,
+		`XINFO (STREAM x1 FULL | GROUPS x1 | CONSUMERS $jobs)`,
+	},
+})
+
+var _ = addFamily(family{
+	name:  "stream-producers",
+	words: map[string]string{"producer": `p|p|q|q|q|""`, "messageid": `i|j|k|l|m|""`},
+	// IDs in the far future do not depend on the clock.
+	setup: `XADD x2 9000000000000 f v`,
+	commands: []string{
+		`XADD x2 [[$xtrim]] IDMP $producer $messageid * f v`,
+		`XADD x2 IDMPAUTO $producer * ((f|g) (1|2))...`,
+		`XIDMPRECORD x2 $producer $messageid 9000000000000-<0..5>`,
+		`XCFGSET x2 [IDMP-DURATION (1000|2000)] [IDMP-MAXSIZE <1..3>] | XDEL x2 9000000000000-<0..9>`,
+		`XINFO STREAM x2`,
+	},
+})
+
 // Approximate trimming drops whole nodes, so it shows where Redis's nodes end.
 var _ = addFamily(family{
 	name:    "large-streams",

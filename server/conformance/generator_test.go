@@ -21,6 +21,8 @@ type family struct {
 	keys map[string]string
 	// words defines further $names, for every family to use.
 	words map[string]string
+	// setup is a template for commands that begin each of the family's own episodes.
+	setup string
 	// commands are templates, drawn equally often. One that starts with "!" is never garbled.
 	// "@wait" in place of a command lets a few milliseconds pass, and "@drop" disconnects.
 	// The argument "@id:a" is the CLIENT ID of client a, b or c.
@@ -155,7 +157,7 @@ func (g *generator) begin(seed uint64) []step {
 			steps = append(steps, step{{client, []string{"HELLO", "3"}}})
 		}
 	}
-	return steps
+	return append(steps, g.command("a", mustParse(g.main.setup)))
 }
 
 // loose is how the episode's replies are compared.
@@ -188,7 +190,16 @@ func (g *generator) next(state func(client string) clientState) step {
 	if len(g.others) > 0 && g.chance(25) {
 		f = pick(&g.draw, g.others)
 	}
-	s := g.command(client, pick(&g.draw, g.commands[f.name]))
+	t := pick(&g.draw, g.commands[f.name])
+	s := g.command(client, t.template)
+	// Later commands of a step tidy up after the first, which must therefore stay as it is.
+	for !t.exact && len(s) == 1 && g.chance(18) {
+		donor := pick(&g.draw, g.commands[f.name])
+		if donor.exact || g.chance(50) {
+			donor = t
+		}
+		s[0].args = g.garble(s[0].args, g.command(client, donor.template)[0].args[1:])
+	}
 	if args := s[0].args; len(args) > 1 && len(s) == 1 && g.chance(8) {
 		return step{
 			{watcher, append([]string{"WATCH"}, args[1:min(len(args), 5)]...)},
@@ -200,9 +211,9 @@ func (g *generator) next(state func(client string) clientState) step {
 	return s
 }
 
-func (g *generator) command(client string, t commandTemplate) step {
+func (g *generator) command(client string, t template) step {
 	var s step
-	for rest := g.expand(t.template); len(rest) > 0; {
+	for rest := g.expand(t); len(rest) > 0; {
 		end := slices.Index(rest, commandBreak)
 		if end < 0 {
 			end = len(rest)
@@ -211,10 +222,6 @@ func (g *generator) command(client string, t commandTemplate) step {
 			s = append(s, action{client, slices.Clone(rest[:end])})
 		}
 		rest = rest[min(end+1, len(rest)):]
-	}
-	// Later commands of a step tidy up after the first, so they must stay as they are.
-	for !t.exact && len(s) == 1 && g.chance(15) {
-		s[0].args = g.garble(s[0].args)
 	}
 	return s
 }

@@ -183,13 +183,14 @@ func numbered(word string) template {
 }
 
 // garble makes the kind of mistake that people make, anywhere but in the command's name.
-func (d *draw) garble(args []string) []string {
+// One is to mix in a few arguments of a related command.
+func (d *draw) garble(args, related []string) []string {
 	odd := d.expand(d.words["odd"])[0]
 	if len(args) == 1 {
 		return append(args, odd)
 	}
 	i, j := 1+d.IntN(len(args)-1), 1+d.IntN(len(args)-1)
-	switch d.IntN(9) {
+	switch d.IntN(12) {
 	case 0:
 		return slices.Delete(args, i, i+1)
 	case 1:
@@ -202,6 +203,10 @@ func (d *draw) garble(args []string) []string {
 		args[i], args[j] = args[j], args[i]
 	case 5:
 		args[i] = strings.ToLower(args[i])
+	case 6, 7, 8:
+		from := d.IntN(len(related) + 1)
+		to := min(from+1+d.IntN(3), len(related))
+		return slices.Insert(args, pick(d, []int{i + 1, len(args)}), related[from:to]...)
 	default:
 		args[i] = odd
 	}

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	episodeSteps   = 200
-	quickCommands  = 20_000
-	fullCommands   = 1_000_000
-	maxDifferences = 8
+	episodeCommands = 300
+	quickCommands   = 20_000
+	fullCommands    = 1_000_000
+	maxDifferences  = 8
 )
 
 func numberFromEnv(t *testing.T, name string, otherwise int) int {
@@ -74,7 +74,7 @@ type episode struct {
 func (e *episode) generate(g *generator) (commands int, difference string) {
 	p := newPair(e.t, e.addr, e.loose, false)
 	defer p.close()
-	for i, sound := 0, true; i < episodeSteps && sound && difference == ""; i++ {
+	for i, sound := 0, true; commands < episodeCommands && sound && difference == ""; i++ {
 		if i == len(e.steps) {
 			e.steps = append(e.steps, g.next(p.state))
 		}
@@ -137,9 +137,8 @@ func TestEveryCommandIsGenerated(t *testing.T) {
 	generated := map[string]bool{}
 	for _, f := range families {
 		for _, template := range g.commands[f.name] {
-			template.exact = true
 			for range 200 {
-				for _, a := range g.command("a", template) {
+				for _, a := range g.command("a", template.template) {
 					for _, name := range a.names() {
 						generated[name] = true
 					}
