@@ -114,9 +114,17 @@ func (s *Server) changed(r *record, class eventClass, event string) {
 		s.notify(r, genericEvent, "del")
 	}
 	r.recount()
-	if s.watchers.any() || s.waiters.any() {
-		s.touch(r.db, r.name)
+	if s.watchers.any() {
+		s.spoilWatches(r.db, r.name)
 	}
+	if s.waiters.any() && (r.removed || mayFeedWaiters(event)) {
+		s.markReady(r.db, r.name)
+	}
+}
+
+// mayFeedWaiters is false for the changes after which Redis lets a stream's readers sleep on.
+func mayFeedWaiters(event string) bool {
+	return event != "xdel" && event != "xtrim" && event != "expire" && event != "persist"
 }
 
 func (s *Server) touch(db *database, key string) {

@@ -136,6 +136,7 @@ func xnack(c *call) error {
 		}
 	}
 	if c.Count(count); count > 0 {
+		c.server.markReady(c.db, p.record.name)
 		c.wroteUnwatched(p.record, "")
 	}
 	return err

@@ -157,7 +157,7 @@ func (g *generator) begin(seed uint64) []step {
 			steps = append(steps, step{{client, []string{"HELLO", "3"}}})
 		}
 	}
-	return append(steps, g.command("a", mustParse(g.main.setup)))
+	return slices.AppendSeq(steps, slices.Chunk(g.command("a", mustParse(g.main.setup)), 1))
 }
 
 // loose is how the episode's replies are compared.

@@ -229,6 +229,9 @@ func (p *pair) timed(do func()) {
 	do()
 	p.control.call("PING")
 	end := time.Now().UnixMilli()
+	for p.flushing() {
+		time.Sleep(100 * time.Microsecond)
+	}
 	// Redis reads and writes a long message in several turns of its loop.
 	for turns := 1; turns > 0; turns-- {
 		p.control.call("PING")
@@ -248,6 +251,15 @@ func (p *pair) timed(do func()) {
 			}
 		}
 	}
+}
+
+var blockedOnFlush = regexp.MustCompile(`flags=\w*b.* cmd=flush`)
+
+// flushing reports whether the real server has yet to answer a flush that it gave to another thread.
+func (p *pair) flushing() bool {
+	isFlush := func(a action) bool { return strings.HasPrefix(a.name(), "flush") }
+	return slices.ContainsFunc(p.clients, func(c *client) bool { return slices.ContainsFunc(c.unanswered, isFlush) }) &&
+		blockedOnFlush.MatchString(p.control.call("CLIENT", "LIST").Text)
 }
 
 // compare matches what the engine sent a client with what the real server sent it.
