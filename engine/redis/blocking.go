@@ -35,10 +35,10 @@ type readyKey struct {
 
 // deadlineInSeconds reads a time-out such as BLPOP's. A deadline of 0 means never.
 func (c *call) deadlineInSeconds(arg string) (int64, error) {
-	seconds, ok := resp.ParseDouble(arg)
-	if !ok {
+	if _, ok := store.ParseLongDouble(arg); !ok {
 		return 0, failure("ERR timeout is not a float or out of range")
 	}
+	seconds, _ := resp.ParseLenientDouble(arg)
 	// Redis multiplies in extended precision; the nudge keeps 1.1 s from becoming 1101 ms.
 	milliseconds := math.Ceil(float64(seconds*1000) * (1 - 1e-15))
 	if seconds*1000 >= math.MaxInt64 {

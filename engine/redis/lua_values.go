@@ -196,12 +196,12 @@ func (w *luaReplyWriter) table(table *lua.Table, depth int) error {
 func (w *luaReplyWriter) scalar(table *lua.Table) bool {
 	line := func(text lua.String) string {
 		w.values += len(text) / 32 // lines do not count towards resp.MaxOutput
-		return cString(string(text))
+		return string(text)
 	}
 	if text, ok := table.Field("err").(lua.String); ok {
-		w.Failure(strings.TrimRight(line(text), "\r\n"))
+		w.Failure(cString(line(text)))
 	} else if text, ok := table.Field("ok").(lua.String); ok {
-		w.Status(line(text))
+		w.Status(cString(line(text)))
 	} else if n, ok := table.Field("double").(lua.Number); ok {
 		w.Double(float64(n))
 	} else if digits, ok := table.Field("big_number").(lua.String); ok {

@@ -31,7 +31,7 @@ func (w *Writer) OK() { w.Bytes = append(w.Bytes, '+', 'O', 'K', '\r', '\n') }
 func (w *Writer) Status(text string) { w.line('+', text) }
 
 // Failure writes an error. The text begins with its code, as in "ERR syntax error".
-func (w *Writer) Failure(text string) { w.line('-', text) }
+func (w *Writer) Failure(text string) { w.line('-', strings.TrimRight(text, "\r\n")) }
 
 // Int writes an integer.
 func (w *Writer) Int(n int64) { w.number(':', n) }
