@@ -43,16 +43,21 @@ func pfadd(c *call) error {
 	if err != nil {
 		return err
 	}
+	if changed {
+		sketch.Invalidate()
+	}
 	for _, element := range c.args[2:] {
 		raised, ok := sketch.Add(element, &c.server.config.limits)
 		if !ok {
 			r.recount()
 			return errCorruptHyperLogLog
 		}
-		changed = changed || raised
+		if raised {
+			sketch.Invalidate()
+			changed = true
+		}
 	}
 	if changed {
-		sketch.Invalidate()
 		c.wrote(r, stringEvent, "pfadd")
 	}
 	c.Flag(changed)

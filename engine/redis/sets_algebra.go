@@ -30,22 +30,28 @@ func init() {
 }
 
 // readSets returns the sets under the keys, with an empty one for a missing key.
-// After the first, a set that is named again is left out: it could change no
-// result, and without it the work is bounded by the size of the data.
-func (c *call) readSets(keys []string) ([]*store.Set, error) {
-	sets, seen := make([]*store.Set, 0, len(keys)), map[*store.Set]bool{}
+func (c *call) readSets(keys []string) (sets []*store.Set, err error) {
+	sets, missing := make([]*store.Set, len(keys)), store.NewSet()
 	for i, key := range keys {
-		set, err := as[*store.Set](c.read(key))
-		switch {
-		case err != nil:
+		if sets[i], err = as[*store.Set](c.read(key)); err != nil {
 			return nil, err
-		case set == nil:
-			sets = append(sets, store.NewSet())
-		case !seen[set]:
-			sets, seen[set] = append(sets, set), i > 0
+		}
+		if sets[i] == nil {
+			sets[i] = missing
 		}
 	}
 	return sets, nil
+}
+
+// distinctSets drops the sets that are named again. They could change no result,
+// and without them the work is bounded by the size of the data.
+func distinctSets(sets []*store.Set) []*store.Set {
+	seen := map[*store.Set]bool{}
+	return slices.DeleteFunc(sets, func(set *store.Set) bool {
+		repeated := seen[set]
+		seen[set] = true
+		return repeated
+	})
 }
 
 // combineSets makes a handler that replies with the combination or, if its command writes, stores it.
@@ -74,7 +80,7 @@ func combineSets(combine func([]*store.Set, *store.Limits) *store.Set) func(*cal
 
 func uniteSets(sets []*store.Set, limits *store.Limits) *store.Set {
 	union := store.NewSet()
-	for _, set := range sets {
+	for _, set := range distinctSets(sets) {
 		for i := range set.Len() {
 			union.Add(set.At(i), limits)
 		}
@@ -91,7 +97,8 @@ func subtractSets(sets []*store.Set, limits *store.Limits) *store.Set {
 	for _, other := range others {
 		removals += other.Len()
 	}
-	if lookups := first.Len() * (1 + len(others)); lookups/2 > removals {
+	lookups := first.Len() * (1 + len(others))
+	if others = distinctSets(others); lookups/2 > removals {
 		difference := uniteSets(sets[:1], limits)
 		for _, other := range others {
 			for i := range other.Len() {
@@ -116,6 +123,7 @@ func intersectSets(sets []*store.Set, limits *store.Limits) *store.Set {
 
 // commonMembers returns what all the sets have, in the order of the smallest: up to limit members, unless that is 0.
 func commonMembers(sets []*store.Set, limit int) (common []string) {
+	sets = distinctSets(sets)
 	smallest := slices.MinFunc(sets, func(a, b *store.Set) int { return a.Len() - b.Len() })
 	for i := 0; i < smallest.Len() && len(common) < unlimitedIfZero(limit); i++ {
 		member := smallest.At(i)

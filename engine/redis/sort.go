@@ -141,7 +141,7 @@ type sortItem struct {
 	element  string
 	weight   string
 	weighed  bool // the BY pattern found something
-	score    float64
+	score    float64 // NaN if the weight is no number
 	position int
 }
 
@@ -169,6 +169,9 @@ func (s *sorting) sortedElements(r *record) ([]string, error) {
 			return nil, err
 		}
 		items[i].position = i
+	}
+	if slices.ContainsFunc(items, func(item sortItem) bool { return math.IsNaN(item.score) }) {
+		return nil, failure("ERR One or more scores can't be converted into double")
 	}
 	slices.SortFunc(items, s.compare)
 	for i := range items {
@@ -207,11 +210,10 @@ func (s *sorting) weigh(element string) (item sortItem, err error) {
 	if s.alphabetical || !item.weighed {
 		return item, nil
 	}
-	score, ok := resp.ParseDouble(item.weight)
-	if !ok {
-		return item, failure("ERR One or more scores can't be converted into double")
+	var isNumber bool
+	if item.score, isNumber = resp.ParseDouble(item.weight); !isNumber {
+		item.score = math.NaN()
 	}
-	item.score = score
 	return item, nil
 }
 

@@ -5,8 +5,8 @@ var _ = addFamily(family{
 	words: map[string]string{
 		"db":          `0|0|0|0|1|1|15|16`,
 		"sortpattern": `"#"|nosort|w*|w*|"h*"|"h*->a"|"h*->b"|"w*->"|*`,
-		// With BY, ALPHA and LIMIT together, Redis leaves ties in no particular order.
-		"sorting": `[BY $sortpattern] [LIMIT $index $count] | [BY $sortpattern|LIMIT $index $count] ALPHA`,
+		// With BY and ALPHA, Redis leaves ties in no particular order if there is a LIMIT or the key is a sorted set.
+		"sorting": `[BY $sortpattern] [LIMIT $index $count] | [LIMIT $index $count] ALPHA`,
 	},
 	commands: []string{
 		`SET $anykey $value | RPUSH $anykey $value... | SADD $anykey $value... | HSET $anykey a $value | ZADD $anykey 1 $value`,
@@ -24,13 +24,12 @@ var _ = addFamily(family{
 		`KEYS ($pattern|s*|?1)`,
 		`!SCAN 0 [MATCH ($pattern|s*|?1)] COUNT 1000 [TYPE (string|LIST|set|hash|zset|stream|other)]`,
 		`!SCAN (x|-1|""|0 COUNT (0|x)|0 MATCH|0 NOVALUES)`,
-		`RANDOMKEY | DBSIZE | SELECT $db | SWAPDB $db $db`,
-		// Outside a transaction, Redis answers a SYNC flush only once another thread has finished it.
-		`!DBSIZE | (FLUSHDB|FLUSHALL) (ASYNC|$odd|SYNC $odd) | MULTI ; (FLUSHDB|FLUSHALL) [SYNC] ; EXEC`,
+		`RANDOMKEY | DBSIZE | SELECT $db | SWAPDB $db $db | (FLUSHDB|FLUSHALL) [SYNC|ASYNC|$odd]`,
 		`RESTORE $anykey $count $value [REPLACE] [ABSTTL] [IDLETIME $index] [FREQ ($index|256)]`,
 		`OBJECT (ENCODING|ENCODING|REFCOUNT|IDLETIME|FREQ) $anykey | OBJECT HELP`,
 		`MEMORY (USAGE $anykey [SAMPLES $count]|USAGE $anykey|STATS|DOCTOR|MALLOC-STATS|PURGE|HELP)`,
 		`(SORT|SORT_RO) ($list|$set|$zset) $sorting [(GET $sortpattern)...] [ASC|DESC]`,
+		`!(RPUSH|SADD) sorted <1..4>*6 ; SORT sorted BY $sortpattern ALPHA [DESC] [STORE l1] ; DEL sorted`,
 		`SORT ($list|$set|$zset) $sorting [GET $sortpattern] [DESC] STORE $list`,
 	},
 	loose: map[string]likeness{
