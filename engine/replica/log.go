@@ -1,7 +1,7 @@
 package replica
 
-// The log's last record grows in a strings.Builder, which only ever appends. So the engine can keep
-// views of an entry's bytes as its keys and values, and a command allocates nothing.
+// The log's last record grows in a strings.Builder, which only ever appends. So the engine and the
+// observers can keep views of an entry's bytes, and a command allocates nothing.
 
 import (
 	"iter"

@@ -64,7 +64,10 @@ func (r *Replica) Reset(server *redis.Server, index int) error {
 	r.next, r.settled = index, index
 	r.resetBudget()
 	r.forget(index)
-	r.adopt(server, index)
+	r.replace(server)
+	for _, o := range r.observers {
+		o.Begin(server, index)
+	}
 	r.revision++
 	return nil
 }
@@ -140,14 +143,7 @@ func (r *Replica) undo(cause any) error {
 	return phrase.New("the engine failed ({0})", cause)
 }
 
-// adopt puts server in the engine's place, with any output that is still unread.
-func (r *Replica) adopt(server *redis.Server, index int) {
-	r.replace(server)
-	for _, o := range r.observers {
-		o.Begin(server, index)
-	}
-}
-
+// replace puts server in the engine's place, with any output that is still unread.
 func (r *Replica) replace(server *redis.Server) {
 	if r.server != nil {
 		unread, output := r.server.Output(), server.Output()

@@ -218,7 +218,7 @@ func TestHistoryIsBounded(t *testing.T) {
 		if observed {
 			must(t, r.Observe(silent{}))
 		}
-		const commands = 600_000 // enough to have the engine rebuilt
+		const commands = 260_000
 		for i := range commands {
 			expect(t, r, command(1, "INCR", "a-key-with-a-long-name"), fmt.Sprintf(":%d\r\n", i+1))
 			if i%50_000 == 0 {

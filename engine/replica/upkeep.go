@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"redlane/engine/journal"
-	"redlane/engine/redis"
 )
 
 const (
@@ -26,17 +25,12 @@ const (
 
 	// slowScriptEntries is how many entries a script may run across and still be replayed for observers.
 	slowScriptEntries = 64
-
-	// Keys and values are views of the log, and one can keep a whole discarded record alive. So the
-	// engine is rebuilt once this much has been discarded, plus a multiple of its own size.
-	rebuildBytes, rebuildFactor = 16 << 20, 8
 )
 
 type budget struct {
 	work      int   // left until the next checkpoint
 	sends     int   // Send entries since the last one
 	stretches []int // sends between each pair of checkpoints, as far back as is known
-	discarded int   // bytes of log let go since the engine was built
 	idle      bool  // the last checkpoint was not due, and the next replaces it
 }
 
@@ -100,18 +94,12 @@ func (r *Replica) maintain(began int) {
 	if r.next-began > slowScriptEntries {
 		slowFrom = began + 1
 	}
-	state := r.checkpoint(slowFrom)
+	r.checkpoint(slowFrom)
 	r.budget.work = r.allowance()
 	r.trim()
-	if r.budget.discarded > rebuildBytes+rebuildFactor*len(state) {
-		if server, err := redis.Restore(state); err == nil {
-			r.adopt(server, r.next)
-			r.budget.discarded = 0
-		}
-	}
 }
 
-func (r *Replica) checkpoint(slowFrom int) []byte {
+func (r *Replica) checkpoint(slowFrom int) {
 	state, _ := r.server.Checkpoint() // fails only while a script runs
 	b, record := &r.budget, checkpointRecord(state, r.next, slowFrom)
 	if b.idle {
@@ -122,7 +110,6 @@ func (r *Replica) checkpoint(slowFrom int) []byte {
 		b.stretches = append(b.stretches, b.sends)
 	}
 	b.sends, b.idle = 0, false
-	return state
 }
 
 // trim lets go of the oldest checkpoints that are not needed, and of the log before those that are.
@@ -142,9 +129,7 @@ func (r *Replica) trim() {
 	}
 	h.Checkpoints = slices.Delete(h.Checkpoints, 0, oldest)
 	b.stretches = b.stretches[oldest:]
-	unneeded := max(countUpTo(h.Log, r.First())-1, 0)
-	b.discarded += totalSize(h.Log[:unneeded])
-	h.Log = slices.Delete(h.Log, 0, unneeded)
+	h.Log = slices.Delete(h.Log, 0, max(countUpTo(h.Log, r.First())-1, 0))
 	r.forget(r.First())
 }
 

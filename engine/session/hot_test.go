@@ -1,0 +1,69 @@
+package session_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"redlane/engine/resp"
+	"redlane/engine/session"
+)
+
+const limiter = `local n = redis.call("INCR", KEYS[1])
+if n == 1 then redis.call("PEXPIRE", KEYS[1], ARGV[1]) end
+return n`
+
+// BenchmarkHotPath sends everyday commands as the JS API does. `make profile` records it as
+// wasm/default.pgo, from which the compiler learns what to inline in the wasm.
+func BenchmarkHotPath(b *testing.B) {
+	for _, work := range []string{
+		"SET key:# value-#",
+		"GET key:#",
+		"INCR counter",
+		"SET lock:# token NX PX 100000; DEL lock:#",
+		"LPUSH queue value-#; LPOP queue",
+		"HSET hash field:# value-#; HGET hash field:#",
+		"SADD set member:#; SISMEMBER set member:#",
+		"ZINCRBY board 17 player:#; ZREVRANK board player:#; ZREVRANGE board 0 9",
+		"WATCH stock; GET stock; MULTI; SET stock #; EXEC",
+		"PUBLISH news hello",
+		"EVAL LIMITER 1 rate 3600000",
+	} {
+		name, _, _ := strings.Cut(work, " ")
+		b.Run(name, func(b *testing.B) {
+			s := session.New(savedAt)
+			defer s.Replica().Close()
+			for range 10 {
+				subscriber, _ := s.Connect("subscriber")
+				s.Send(subscriber, "SUBSCRIBE news\r\n")
+			}
+			conn, _ := s.Connect("client")
+			commands := append(numbered("SET key:# value-#"), numbered(work)...)
+			for i := 0; b.Loop(); i++ {
+				if i == len(commands) {
+					i = 1000
+				}
+				s.Replica().Server().Output().Reset()
+				s.Send(conn, commands[i])
+				s.Wake()
+			}
+			if reply := s.Replica().Server().Output().Bytes; reply[0] == '-' {
+				b.Fatalf("the last reply is %q", reply)
+			}
+		})
+	}
+}
+
+// numbered returns the commands a thousand times over, with a number in place of each #.
+func numbered(work string) (commands []string) {
+	for n := range 1000 {
+		for command := range strings.SplitSeq(strings.ReplaceAll(work, "#", fmt.Sprint(n)), "; ") {
+			args := strings.Fields(command)
+			if args[0] == "EVAL" {
+				args[1] = limiter
+			}
+			commands = append(commands, resp.Command(args...))
+		}
+	}
+	return commands
+}
