@@ -20,7 +20,7 @@ VERSION_SOURCE := $(filter go.sum $(addprefix engine/,$(addsuffix /%,wire resp s
 VERSION = $(shell cat $(VERSION_SOURCE) | node -p 'crypto.hash("sha256", fs.readFileSync(0)).slice(0, 12)')
 LDFLAGS = -ldflags '-s -w -X redlane/engine/journal.engineVersion=$(VERSION)'
 
-.PHONY: run build dev web install package test lint test-go test-web conformance bench chromium help clean
+.PHONY: run build dev web install package test lint test-go test-web conformance bench profile chromium help clean
 
 run: build ## Build, and serve the playground on a local address
 	bin/redlane serve $(ARGS)
@@ -64,7 +64,10 @@ conformance: $(REDIS_SERVER) ## Compare the engine with real Redis, at length
 bench: build chromium $(REDIS_SERVER) ## Run the benchmarks; ARGS=peers picks one file of web/bench
 	cd web && REDLANE_BENCH=1 playwright test $(ARGS)
 
-web/build/compiled.wasm: $(ENGINE_SOURCE) $(wildcard wasm/*.go) | $(NODE_MODULES)
+profile: ## Record wasm/default.pgo anew; do so after changing the engine's hot path
+	go test ./engine/session -run '^$$' -bench HotPath -benchtime 3s -cpuprofile wasm/default.pgo -o web/build/session.test
+
+web/build/compiled.wasm: $(ENGINE_SOURCE) $(wildcard wasm/*) | $(NODE_MODULES)
 	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -buildvcs=false -trimpath $(LDFLAGS) -o $@ ./wasm
 	@touch $@
 

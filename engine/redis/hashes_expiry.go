@@ -1,7 +1,7 @@
 package redis
 
-// Deadlines of hash fields. These commands only set and read them: a hash is a
-// store.Perishable, so keyspace.go removes its fields when their time comes.
+// Deadlines of hash fields. These commands only set and read them: keyspace.go
+// removes the fields when their time comes.
 
 import (
 	"math"

@@ -83,7 +83,7 @@ func (r *record) recount() {
 	s, bytes, due := r.db.server, 0, int64(0)
 	if !r.removed {
 		bytes, due = keyOverhead+len(r.name)+r.value.Bytes(), r.expireAt
-		if hash, ok := r.value.(store.Perishable); ok {
+		if hash, ok := r.value.(*store.Hash); ok {
 			if next := hash.NextExpiry(); next != 0 && (due == 0 || next < due) {
 				due = next
 			}
@@ -142,7 +142,7 @@ func (r *record) expire() {
 		s.changed(r, expiredEvent, "expired")
 		return
 	}
-	if hash, ok := r.value.(store.Perishable); ok {
+	if hash, ok := r.value.(*store.Hash); ok {
 		hash.Expire(s.now)
 	}
 	s.report(Event{Kind: KeyExpired, DB: r.db.index, Key: r.name, Text: "hexpired"})

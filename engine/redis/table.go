@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"redlane/engine/resp"
+	"redlane/engine/store"
 )
 
 // A command is a row of the table.
@@ -97,26 +98,26 @@ func (k keySpec) in(args []string) (keys []string, ok bool) {
 }
 
 var table struct {
-	byName   map[string]*command // in lower and in upper case
-	topLevel []*command          // by name
+	byName   store.Dict[*command] // in lower and in upper case
+	topLevel []*command           // by name
 }
 
 // register adds commands of one group, as COMMAND DOCS names it: "string",
 // "sorted-set". A command must come before its subcommands.
 func register(group string, commands []command) {
-	if table.byName == nil {
-		table.byName = make(map[string]*command, 1024)
-	}
 	for i := range commands {
 		cmd := &commands[i]
 		cmd.group = group
 		if cmd.keys.countAt > 0 || cmd.keys.find != nil {
 			cmd.flags |= movableKeys
 		}
-		table.byName[cmd.name], table.byName[keyword(cmd.name)] = cmd, cmd
+		for _, spelling := range []string{cmd.name, keyword(cmd.name)} {
+			item, _ := table.byName.Put(spelling)
+			item.Value = cmd
+		}
 		siblings := &table.topLevel
 		if parentName, _, isSubcommand := strings.Cut(cmd.name, "|"); isSubcommand {
-			cmd.parent = table.byName[parentName]
+			cmd.parent = commandNamed(parentName)
 			siblings = &cmd.parent.subcommands
 		}
 		at, _ := slices.BinarySearchFunc(*siblings, cmd.name, func(c *command, name string) int { return strings.Compare(c.name, name) })
@@ -125,10 +126,14 @@ func register(group string, commands []command) {
 }
 
 func commandNamed(name string) *command {
-	if cmd := table.byName[name]; cmd != nil || len(name) > 64 {
-		return cmd
+	item := table.byName.Find(name)
+	if item == nil && len(name) <= 64 {
+		item = table.byName.Find(lowerCase(name))
 	}
-	return table.byName[lowerCase(name)]
+	if item == nil {
+		return nil
+	}
+	return item.Value
 }
 
 // lookUp finds the command that args name. With a wrong arity it returns both the command and an error.

@@ -51,6 +51,12 @@ func (r *Requests) Buffered() int { return r.held + len(r.unread) + r.waiting }
 // Next returns the next command, or nil if it has not all arrived. The strings
 // are views of the input; the slice is reused by the next call.
 func (r *Requests) Next() ([]string, error) {
+	if r.unread == "" && r.waiting == 0 {
+		return nil, nil
+	}
+	if r.missing == 0 && r.readUsual() {
+		return r.args, nil
+	}
 	for {
 		need, err := r.read()
 		switch {
@@ -66,6 +72,43 @@ func (r *Requests) Next() ([]string, error) {
 			r.later, r.waiting = nil, 0
 		}
 	}
+}
+
+// readUsual reads a whole request of under ten arguments, each under a hundred bytes, which is nearly
+// every one. It leaves anything else to read, whose bookkeeping takes twice the time.
+func (r *Requests) readUsual() bool {
+	input := r.unread
+	if len(input) < 4 || input[0] != '*' || input[1]-'1' > 8 || input[2] != '\r' {
+		return false
+	}
+	count := int(input[1] - '0')
+	if count > cap(r.args) {
+		return false
+	}
+	args, at := r.args[:count], 4
+	for i := range args {
+		if at+4 > len(input) {
+			return false
+		}
+		header := input[at : at+4]
+		length := int(header[1] - '0')
+		switch {
+		case header[0] != '$' || length > 9:
+			return false
+		case header[2] == '\r':
+			at += 4
+		case header[3] == '\r' && header[2]-'0' <= 9 && length > 0:
+			length, at = 10*length+int(header[2]-'0'), at+5
+		default:
+			return false
+		}
+		if at+length+2 > len(input) {
+			return false
+		}
+		args[i], at = input[at:at+length], at+length+2
+	}
+	r.args, r.unread = r.args[:count], input[at:]
+	return true
 }
 
 // read goes on with one request, and returns how many more bytes it needs at least.
@@ -131,9 +174,6 @@ func (r *Requests) awaitLine(tooLong ProtocolError) (need int, err error) {
 
 // readLength reads a line such as "$5\r\n". Its size is 0 if the line is incomplete.
 func readLength(input string) (n int64, size int, ok bool) {
-	if len(input) >= 4 && input[2] == '\r' && input[1]-'0' <= 9 {
-		return int64(input[1] - '0'), 4, true
-	}
 	end := strings.IndexByte(input, '\r')
 	if end < 0 || end+2 > len(input) {
 		return 0, 0, false

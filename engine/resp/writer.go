@@ -141,6 +141,10 @@ func (w *Writer) number(prefix byte, n int64) {
 		w.Bytes = append(w.Bytes, prefix, '0'+byte(n), '\r', '\n')
 		return
 	}
+	if uint64(n) < 100 {
+		w.Bytes = append(w.Bytes, prefix, '0'+byte(n/10), '0'+byte(n%10), '\r', '\n')
+		return
+	}
 	w.Bytes = append(strconv.AppendInt(append(w.Bytes, prefix), n, 10), '\r', '\n')
 }
 

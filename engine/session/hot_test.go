@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"crypto/sha1"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,7 +28,8 @@ func BenchmarkHotPath(b *testing.B) {
 		"ZINCRBY board 17 player:#; ZREVRANK board player:#; ZREVRANGE board 0 9",
 		"WATCH stock; GET stock; MULTI; SET stock #; EXEC",
 		"PUBLISH news hello",
-		"EVAL LIMITER 1 rate 3600000",
+		fmt.Sprintf("EVALSHA %x 1 rate 3600000", sha1.Sum([]byte(limiter))),
+		`EVAL "local s = 0 for i = 1, 1000 do s = s + i % 7 end return s" 0`,
 	} {
 		name, _, _ := strings.Cut(work, " ")
 		b.Run(name, func(b *testing.B) {
@@ -38,6 +40,7 @@ func BenchmarkHotPath(b *testing.B) {
 				s.Send(subscriber, "SUBSCRIBE news\r\n")
 			}
 			conn, _ := s.Connect("client")
+			s.Send(conn, resp.Command("SCRIPT", "LOAD", limiter))
 			commands := append(numbered("SET key:# value-#"), numbered(work)...)
 			for i := 0; b.Loop(); i++ {
 				if i == len(commands) {
@@ -58,10 +61,7 @@ func BenchmarkHotPath(b *testing.B) {
 func numbered(work string) (commands []string) {
 	for n := range 1000 {
 		for command := range strings.SplitSeq(strings.ReplaceAll(work, "#", fmt.Sprint(n)), "; ") {
-			args := strings.Fields(command)
-			if args[0] == "EVAL" {
-				args[1] = limiter
-			}
+			args, _ := resp.SplitArgs(command)
 			commands = append(commands, resp.Command(args...))
 		}
 	}

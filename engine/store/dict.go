@@ -1,12 +1,14 @@
 package store
 
 import (
+	"hash/maphash"
+	"math/bits"
 	"slices"
 	"strings"
 )
 
 const (
-	// Up to this size a search of the items beats a map, and saves its memory.
+	// Up to this size a search of the items beats an index, and saves its memory.
 	maxUnindexed = 8
 	// Up to this size a deletion keeps the order, as Redis's small encodings do.
 	maxOrdered = 512
@@ -18,14 +20,18 @@ const (
 // The zero value is an empty Dict.
 type Dict[V any] struct {
 	items []*Item[V]
-	index map[string]*Item[V]
+	// index holds chains of items by their hash, and its length is a power of two. In wasm,
+	// Go's own map takes three times as long over a short key.
+	index []*Item[V]
 }
 
 // An Item is a key with its value. Its address is stable.
 type Item[V any] struct {
 	Key   string
 	Value V
-	at    int
+	at    int32
+	hash  uint32
+	next  *Item[V]
 }
 
 // Len returns the number of items.
@@ -36,15 +42,20 @@ func (d *Dict[V]) Items() []*Item[V] { return d.items }
 
 // Find returns the item for key, or nil.
 func (d *Dict[V]) Find(key string) *Item[V] {
-	if d.index != nil {
-		return d.index[key]
-	}
-	for _, item := range d.items {
-		if item.Key == key {
-			return item
+	if d.index == nil {
+		for _, item := range d.items {
+			if item.Key == key {
+				return item
+			}
 		}
+		return nil
 	}
-	return nil
+	hash := hashOf(key)
+	item := *d.chain(hash)
+	for item != nil && (item.hash != hash || item.Key != key) {
+		item = item.next
+	}
+	return item
 }
 
 // Put returns the item for key, after adding one with a zero value if there was none.
@@ -52,12 +63,12 @@ func (d *Dict[V]) Put(key string) (item *Item[V], added bool) {
 	if item = d.Find(key); item != nil {
 		return item, false
 	}
-	item = &Item[V]{Key: strings.Clone(key), at: len(d.items)}
+	item = &Item[V]{Key: strings.Clone(key), at: int32(len(d.items)), hash: hashOf(key)}
 	d.items = append(d.items, item)
-	if d.index != nil {
-		d.index[item.Key] = item
-	} else if len(d.items) > maxUnindexed {
+	if len(d.items) > max(len(d.index), maxUnindexed) {
 		d.reindex()
+	} else if d.index != nil {
+		d.link(item)
 	}
 	return item, true
 }
@@ -68,7 +79,13 @@ func (d *Dict[V]) Delete(key string) *Item[V] {
 	if item == nil {
 		return nil
 	}
-	delete(d.index, key)
+	if d.index != nil {
+		link := d.chain(item.hash)
+		for *link != item {
+			link = &(*link).next
+		}
+		*link, item.next = item.next, nil
+	}
 	last := len(d.items) - 1
 	if len(d.items) <= maxOrdered {
 		for _, later := range d.items[item.at+1:] {
@@ -81,7 +98,7 @@ func (d *Dict[V]) Delete(key string) *Item[V] {
 	}
 	d.items[last] = nil
 	d.items = d.items[:last]
-	if cap(d.items) > maxOrdered && len(d.items) < cap(d.items)/8 { // Go's maps and slices never shrink by themselves
+	if cap(d.items) > maxOrdered && len(d.items) < cap(d.items)/8 { // slices never shrink by themselves
 		d.items = slices.Clone(d.items)
 		d.reindex()
 	}
@@ -100,9 +117,34 @@ func (d *Dict[V]) Scan(cursor uint64, count int) (items []*Item[V], next uint64)
 	return d.items[start:end], uint64(start)
 }
 
+func (d *Dict[V]) chain(hash uint32) **Item[V] { return &d.index[int(hash)&(len(d.index)-1)] }
+
+func (d *Dict[V]) link(item *Item[V]) {
+	first := d.chain(item.hash)
+	item.next, *first = *first, item
+}
+
 func (d *Dict[V]) reindex() {
-	d.index = make(map[string]*Item[V], len(d.items))
+	d.index = make([]*Item[V], 1<<bits.Len(uint(len(d.items))))
 	for _, item := range d.items {
-		d.index[item.Key] = item
+		d.link(item)
 	}
+}
+
+// hashSeed differs in each process, so that nobody can choose keys that collide. It has no effect
+// but on speed, since nothing ever walks the index.
+var hashSeed = maphash.String(maphash.MakeSeed(), "seed")
+
+func hashOf(key string) uint32 {
+	const odd = 0x9e3779b97f4a7c15
+	h := hashSeed + uint64(len(key))*odd
+	for ; len(key) >= 4; key = key[4:] {
+		h = (h ^ uint64(key[0]) ^ uint64(key[1])<<8 ^ uint64(key[2])<<16 ^ uint64(key[3])<<24) * odd
+		h ^= h >> 29
+	}
+	for i := range len(key) {
+		h ^= uint64(key[i]) << (8 * i & 31)
+	}
+	h *= odd
+	return uint32((h ^ h>>29) * odd >> 32)
 }

@@ -36,19 +36,14 @@ type Value interface {
 	Encode(w *wire.Writer)
 }
 
-// Perishable is a value whose parts can expire: a hash.
-type Perishable interface {
-	Value
-	// NextExpiry is the earliest deadline of a part, or 0 if none has one.
-	NextExpiry() int64
-	// Expire removes the parts whose deadline is now or earlier.
-	Expire(now int64)
-}
-
 // Vanishes reports whether v is a collection that has lost its last element,
 // and with it its key. Strings and streams may be empty.
 func Vanishes(v Value) bool {
-	return v.Len() == 0 && v.Type() != StringType && v.Type() != StreamType
+	switch v.(type) {
+	case *String, *Stream:
+		return false
+	}
+	return v.Len() == 0
 }
 
 // Encode writes a value with its type.

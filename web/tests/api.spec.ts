@@ -31,7 +31,7 @@ for (const worker of [true, false]) {
 
     test("any text or bytes of any length come back the same", async ({ page }) => {
       const wrong = await page.evaluate(async () => {
-        const lengths = [1, 3, 4, 9, 10, 16, 17, 33, 34, 48, 49, 99, 100, 334, 21_000, 70_000, 1_500_000, 2];
+        const lengths = [1, 3, 4, 9, 10, 33, 34, 99, 100, 128, 129, 334, 21_000, 70_000, 1_500_000, 2];
         const texts = lengths.flatMap((length) =>
           ["x", "é", "你", "😀", "\r\n", "\uFEFF"].map((c) => c.repeat(length)),
         );

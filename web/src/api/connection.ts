@@ -30,7 +30,7 @@ export class Connection implements api.Connection {
 
   constructor(
     private readonly engine: Engine,
-    private readonly id: number,
+    readonly id: number,
     binary: boolean,
   ) {
     this.decoder = new Decoder(binary);

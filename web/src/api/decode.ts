@@ -9,11 +9,12 @@ const CR = 13;
 const MINUS = 45;
 const ZERO = 48;
 const exactDigits = 15;
-const longestLoop = 16;
+const longestLoop = 128;
 const verbatimPrefix = "txt:".length;
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-const char = String.fromCharCode;
+/** An array of each length. */
+const scratch = Array.from({ length: longestLoop + 1 }, (_, length) => Array.from({ length }, () => 0));
 
 export class Decoder {
   private bytes: Uint8Array = new Uint8Array();
@@ -24,6 +25,7 @@ export class Decoder {
   /** Decodes what one command answered: one value, or for the likes of SUBSCRIBE a b a list of them. */
   decode(bytes: Uint8Array, start: number, end: number): Reply {
     if (start === end) return null;
+    if (end - start === 5 && bytes[start] === 43 && bytes[start + 1] === 79 && bytes[start + 2] === 75) return "OK";
     this.bytes = bytes;
     this.at = start;
     const first = this.value();
@@ -111,14 +113,16 @@ export class Decoder {
   }
 }
 
-/** A call to a TextDecoder costs as much as a whole GET, so short ASCII is read by hand. */
+/** A call to a TextDecoder costs more than a whole GET, so short ASCII is read by hand. */
 function text(bytes: Uint8Array, start: number, end: number): string {
-  let bits = end - start <= longestLoop ? 0 : 0x80;
-  for (let i = start; i < end && bits < 0x80; i++) bits |= bytes[i];
-  if (bits >= 0x80) return decoder.decode(bytes.subarray(start, end));
-  let result = "";
-  let at = start;
-  for (; at + 4 <= end; at += 4) result += char(bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]);
-  if (at + 2 <= end) result += char(bytes[at++], bytes[at++]);
-  return at < end ? result + char(bytes[at]) : result;
+  if (end - start <= longestLoop) {
+    const codes = scratch[end - start];
+    let bits = 0;
+    for (let i = 0; i < codes.length; i++) {
+      codes[i] = bytes[start + i];
+      bits |= codes[i];
+    }
+    if (bits < 0x80) return String.fromCharCode.apply(null, codes);
+  }
+  return decoder.decode(bytes.subarray(start, end));
 }

@@ -8,7 +8,7 @@ const DOLLAR = 36;
 const ZERO = 48;
 const CR = 13;
 const LF = 10;
-const longestLoop = 48;
+const longestLoop = 128;
 const headerRoom = 32; // for an argument's own header and end, and the next command's header
 
 const encoder = new TextEncoder();
@@ -47,6 +47,9 @@ function header(bytes: Uint8Array, at: number, type: number, length: number): nu
   bytes[end++] = type;
   if (length < 10) {
     bytes[end++] = ZERO + length;
+  } else if (length < 100) {
+    bytes[end++] = ZERO + length / 10;
+    bytes[end++] = ZERO + (length % 10);
   } else {
     const digits = `${length}`;
     for (let i = 0; i < digits.length; i++) bytes[end++] = digits.charCodeAt(i);

@@ -10,6 +10,7 @@ const PUSH = 1;
 export class Redis implements api.Redis {
   readonly engine: Engine;
   private readonly connections = new Map<number, Connection>();
+  private latest: Connection | undefined; // to get a reply, which saves looking it up for the next
   // Messages wait until the output has been read, as a handler may well send a command.
   private receivers: Connection[] = [];
   private messages: api.Reply[] = [];
@@ -36,13 +37,14 @@ export class Redis implements api.Redis {
     let message: api.Reply = null;
     let messageStart = -1;
     for (let at = firstSpan; at < firstSpan + spanCount * WORDS_IN_SPAN; at += WORDS_IN_SPAN) {
-      const connection = this.connections.get(words[at]);
+      const connection = words[at] === this.latest?.id ? this.latest : this.connections.get(words[at]);
       if (connection === undefined) continue;
       const { decoder } = connection;
       const kind = words[at + 1];
       const start = firstByte + words[at + 2];
       const end = firstByte + words[at + 3];
       if (kind === REPLY) {
+        this.latest = connection;
         connection.replied(decoder.decode(bytes, start, end));
       } else if (kind === PUSH) {
         if (start !== messageStart || decoder.binary) message = decoder.decode(bytes, start, end);
@@ -50,6 +52,7 @@ export class Redis implements api.Redis {
         if (this.receivers.push(connection) === 1) void Promise.resolve().then(this.handOut);
         this.messages.push(message);
       } else {
+        this.latest = undefined;
         this.connections.delete(words[at]);
         connection.ended();
       }
@@ -73,5 +76,6 @@ export class Redis implements api.Redis {
   private endAll(): void {
     for (const connection of this.connections.values()) connection.ended();
     this.connections.clear();
+    this.latest = undefined;
   }
 }
