@@ -3,6 +3,8 @@ package store
 import (
 	"iter"
 	"math"
+
+	"redlane/engine/portable"
 )
 
 // A place is kept as a sorted-set score: its longitude and latitude, 26 bits each,
@@ -70,14 +72,14 @@ func (p Point) Geohash() string {
 
 // Distance is the great-circle distance to q in metres, by the haversine formula.
 func (p Point) Distance(q Point) float64 {
-	across := sine((radians(q.Longitude) - radians(p.Longitude)) / 2)
+	across := portable.Sin((radians(q.Longitude) - radians(p.Longitude)) / 2)
 	if across == 0 {
 		return p.latitudeDistance(q)
 	}
 	from, to := radians(p.Latitude), radians(q.Latitude)
-	up := sine((to - from) / 2)
-	haversine := float64(up*up) + float64(cosine(from)*cosine(to)*across*across)
-	return 2 * earthRadius * arcSine(math.Sqrt(haversine))
+	up := portable.Sin((to - from) / 2)
+	haversine := float64(up*up) + float64(portable.Cos(from)*portable.Cos(to)*across*across)
+	return 2 * earthRadius * portable.Asin(min(math.Sqrt(haversine), 1))
 }
 
 func (p Point) latitudeDistance(q Point) float64 {
@@ -126,18 +128,24 @@ func (c cell) scores() ScoreRange {
 	return ScoreRange{Min: float64(c.hash() << shift), Max: float64((c.hash() + 1) << shift), MaxExcluded: true}
 }
 
-func spreadBits(n uint32) (spread uint64) {
-	for i := range 32 {
-		spread |= uint64(n>>i&1) << (2 * i)
+// spreadMask has runs of so many ones and zeros in turn, ones first.
+func spreadMask(run int) uint64 { return math.MaxUint64 / (1<<run + 1) }
+
+// spreadBits moves bit i to bit 2i.
+func spreadBits(n uint32) uint64 {
+	spread := uint64(n)
+	for run := 16; run > 0; run /= 2 {
+		spread = (spread | spread<<run) & spreadMask(run)
 	}
 	return spread
 }
 
-func evenBits(spread uint64) (n uint32) {
-	for i := range 32 {
-		n |= uint32(spread>>(2*i)&1) << i
+func evenBits(spread uint64) uint32 {
+	for run := 1; run <= 16; run *= 2 {
+		spread &= spreadMask(run)
+		spread |= spread >> run
 	}
-	return n
+	return uint32(spread)
 }
 
 // An Area is a circle or a box round a centre. Its lengths are in units of Unit metres.
@@ -166,6 +174,10 @@ func (z *SortedSet) Within(area Area) iter.Seq2[ScoredMember, float64] {
 
 func (a Area) measure(p Point) (distance float64, inside bool) {
 	if !a.Box {
+		// A cheap test first, with a margin for rounding: no way is shorter than its part from south to north.
+		if p.latitudeDistance(a.Centre) > a.Radius*a.Unit*1.001 {
+			return 0, false
+		}
 		distance = a.Centre.Distance(p)
 		return distance, distance <= a.Radius*a.Unit
 	}
@@ -212,7 +224,7 @@ func (a Area) bounds() (southWest, northEast Point) {
 		halfWidth, halfHeight = a.Width/2, a.Height/2
 	}
 	up := a.Unit * halfHeight / earthRadius / radiansPerDegree
-	across := a.Unit * halfWidth / earthRadius / cosine(radians(math.Abs(a.Centre.Latitude)+up)) / radiansPerDegree
+	across := a.Unit * halfWidth / earthRadius / portable.Cos(radians(math.Abs(a.Centre.Latitude)+up)) / radiansPerDegree
 	return Point{a.Centre.Longitude - across, a.Centre.Latitude - up}, Point{a.Centre.Longitude + across, a.Centre.Latitude + up}
 }
 
