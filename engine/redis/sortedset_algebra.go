@@ -139,7 +139,8 @@ func (q *combination) findOperands(c *call, args []string) (rest []string, err e
 
 func (q *combination) parse(rest []string, stores bool) error {
 	weighs := q.operation != subtractScores && !q.counts
-	for ok := false; len(rest) > 0; rest = rest[1:] {
+	var ok bool
+	for ; len(rest) > 0; rest = rest[1:] {
 		switch option := keyword(rest[0]); {
 		case option == "WEIGHTS" && weighs && len(rest) > len(q.operands):
 			for i := range q.operands {

@@ -228,7 +228,8 @@ func xreadgroup(c *call) error {
 		consumer := c.seeConsumer(g.record, g.group, o.consumer)
 		start := len(c.Bytes)
 		c.beginStreamReply(g.record.name)
-		listAt, count := len(c.Bytes), 0
+		listAt := len(c.Bytes)
+		var count int
 		if g.after != store.MaxStreamID() {
 			count, o.claims = g.history(c, consumer), false // as in Redis, for the later streams too
 		} else if count = g.deliver(c, consumer); count == 0 {
