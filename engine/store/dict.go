@@ -29,7 +29,7 @@ type Dict[V any] struct {
 type Item[V any] struct {
 	Key   string
 	Value V
-	at    int32
+	at    int
 	hash  uint32
 	next  *Item[V]
 }
@@ -63,7 +63,7 @@ func (d *Dict[V]) Put(key string) (item *Item[V], added bool) {
 	if item = d.Find(key); item != nil {
 		return item, false
 	}
-	item = &Item[V]{Key: strings.Clone(key), at: int32(len(d.items)), hash: hashOf(key)}
+	item = &Item[V]{Key: strings.Clone(key), at: len(d.items), hash: hashOf(key)}
 	d.items = append(d.items, item)
 	if len(d.items) > max(len(d.index), maxUnindexed) {
 		d.reindex()
