@@ -50,11 +50,12 @@ func (db *database) put(key string, value store.Value) *record {
 	s := db.server
 	r := db.find(key)
 	if r == nil {
-		r = db.insert(key, value)
-		s.notify(r, newKeyEvent, "new")
-		return r
+		return db.add(key, value)
 	}
 	oldType := r.value.Type()
+	if oldType == store.StreamType {
+		s.markReady(db, key) // a group's readers must learn of their loss
+	}
 	r.value, r.expireAt = value, 0
 	s.notify(r, overwrittenEvent, "overwritten")
 	if oldType != value.Type() {
@@ -63,7 +64,17 @@ func (db *database) put(key string, value store.Value) *record {
 	return r
 }
 
-// insert is put for a key that does not exist, with no notification.
+// add is put for a key that does not exist. As in Redis, this alone wakes those who wait for a list or a sorted set.
+func (db *database) add(key string, value store.Value) *record {
+	s, r := db.server, db.insert(key, value)
+	s.notify(r, newKeyEvent, "new")
+	if s.waiters.any() {
+		s.markReady(db, key)
+	}
+	return r
+}
+
+// insert is add with no consequences.
 func (db *database) insert(key string, value store.Value) *record {
 	item, _ := db.keys.Put(key)
 	item.Value = record{name: item.Key, value: value, accessed: db.server.now, db: db}
@@ -117,7 +128,7 @@ func (s *Server) changed(r *record, class eventClass, event string) {
 	if s.watchers.any() {
 		s.spoilWatches(r.db, r.name)
 	}
-	if s.waiters.any() && (r.removed || mayFeedWaiters(event)) {
+	if s.waiters.any() && (r.removed || r.value.Type() == store.StreamType && mayFeedWaiters(event)) {
 		s.markReady(r.db, r.name)
 	}
 }

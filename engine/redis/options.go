@@ -113,11 +113,7 @@ func parseMultiPop(args []string, start, end string) (pop multiPop, err error) {
 }
 
 // create adds a key that was just found not to exist.
-func (c *call) create(key string, value store.Value) *record {
-	r := c.db.insert(key, value)
-	c.server.notify(r, newKeyEvent, "new")
-	return r
-}
+func (c *call) create(key string, value store.Value) *record { return c.db.add(key, value) }
 
 // erase deletes a key that exists.
 func (c *call) erase(r *record) {
