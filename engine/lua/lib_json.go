@@ -205,6 +205,7 @@ func (e *jsonEncoder) table(t *Table, depth int) {
 	if depth > min(e.config[encodeDepth], maxDataDepth) {
 		e.state.RaiseMessage("Cannot serialise, excessive nesting (" + strconv.Itoa(depth) + ")")
 	}
+	relieveStack(depth)
 	length, isArray := e.arrayLength(t)
 	if !isArray {
 		e.object(t, depth)

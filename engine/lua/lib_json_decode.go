@@ -69,6 +69,7 @@ func (d *jsonDecoder) value(depth int) Value {
 	if depth > min(d.config[decodeDepth], maxDataDepth) {
 		s.RaiseMessage("Found too many nested data structures (" + strconv.Itoa(depth) + ") at character " + strconv.Itoa(d.at))
 	}
+	relieveStack(depth)
 	t := s.NewTable(0)
 	s.push(t.Value()) // for the census
 	if d.kind == objectBegin {

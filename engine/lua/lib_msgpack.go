@@ -225,6 +225,7 @@ func (u *unpacker) table(count int, isMap bool, depth int) Value {
 	if depth == maxDataDepth {
 		s.RaiseMessage("stack overflow (in function mp_decode_to_lua_array)")
 	}
+	relieveStack(depth)
 	t := s.NewTable(0)
 	s.push(t.Value()) // for the census, as is each key
 	for i := range count {

@@ -54,6 +54,7 @@ func (m *matcher) match(at, p int) int {
 	if m.depth++; m.depth > maxPatternDepth {
 		m.state.RaiseMessage("pattern too complex")
 	}
+	relieveStack(m.depth)
 	end := m.matchItems(at, p)
 	m.depth--
 	return end

@@ -2,6 +2,7 @@ package lua
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	gopher "github.com/yuin/gopher-lua"
@@ -63,10 +64,20 @@ func (s *State) newThread(frames, registers int) *thread {
 			t.currentFrame = t.currentFrame.Parent
 			s.fail("C stack overflow")
 		}
+		relieveStack(8 * s.depth)
 		loop(l, base)
 		s.depth--
 	}
 	return t
+}
+
+// relieveStack is called at each level of a recursion. In wasm, Go's calls nest
+// on the JS stack, of which a worker has 500 KB; a goroutine that yields comes
+// back with its frames in Go's own memory, and the JS stack empty.
+func relieveStack(depth int) {
+	if depth%128 == 0 && depth > 0 {
+		runtime.Gosched()
+	}
 }
 
 // checkRegisters bounds the running thread's registers, and has them grow by doubling.
