@@ -15,6 +15,7 @@ func BenchmarkScripts(b *testing.B) {
 		{"arithmetic", `local x = 0 for i = 1, 20000 do x = x + i * 2 - i / 4 end return x`},
 		{"modulo", `local n = 0 for i = 1, 20000 do if i % 7 == 3 then n = n + i % 1000 end end return n`},
 		{"power", `local x = 0 for i = 1, 5000 do x = x + i ^ 2 + i ^ 0.5 + 1.01 ^ (i / 100) end return x`},
+		{"roots", `local x = 0 for i = 1, 5000 do x = i ^ 1.37 end return x`},
 		{"swap", `local a, b, t = 0, 1, {1, 2} for i = 1, 10000 do a, b = b, a t[1], t[2] = t[2], t[1] end`},
 		{"logic", `local a, b for i = 1, 20000 do a = b or i b = not a and i end`},
 		{"recursion", `local function fib(n) if n < 2 then return n end return fib(n - 1) + fib(n - 2) end return fib(18)`},

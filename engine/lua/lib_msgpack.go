@@ -35,11 +35,11 @@ func msgpackLibrary() *Table {
 		Function("pack", msgpackPack),
 		Function("unpack", func(s *State) int { return s.unpackMessages(s.CheckString(1), 0, 0) }),
 		Function("unpack_one", func(s *State) int {
-			offset := s.optionalInt32(2, 0)
+			offset := s.optionalInteger(2, 0)
 			return s.unpackMessages(s.CheckString(1), 1, offset)
 		}),
 		Function("unpack_limit", func(s *State) int {
-			limit, offset := s.checkInt32(2), s.optionalInt32(3, 0)
+			limit, offset := s.CheckInteger(2), s.optionalInteger(3, 0)
 			return s.unpackMessages(s.CheckString(1), limit, offset)
 		}),
 	)
@@ -156,10 +156,10 @@ type unpacker struct {
 // returns the offset of the next value, or -1, and up to limit values.
 func (s *State) unpackMessages(data string, limit, offset int) int {
 	if offset < 0 || limit < 0 {
-		s.RaiseMessage("Invalid request to unpack with offset of " + strconv.Itoa(offset) + " and limit of " + strconv.Itoa(len(data)) + ".")
+		s.RaiseMessage("Invalid request to unpack with offset of " + strconv.Itoa(int(int32(offset))) + " and limit of " + strconv.Itoa(len(data)) + ".")
 	}
 	if offset > len(data) {
-		s.RaiseMessage("Start offset " + strconv.Itoa(offset) + " greater than input length " + strconv.Itoa(len(data)) + ".")
+		s.RaiseMessage("Start offset " + strconv.Itoa(int(int32(offset))) + " greater than input length " + strconv.Itoa(len(data)) + ".")
 	}
 	wantsAll := limit == 0 && offset == 0
 	u, first, count := unpacker{s, data[offset:]}, s.reg.top, 0

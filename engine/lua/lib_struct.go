@@ -164,6 +164,9 @@ func structUnpack(s *State) int {
 		at += size
 		return data[at-size : at]
 	}
+	if l.rest != "" {
+		take(0)
+	}
 	for l.next(false) {
 		at += l.padding(at)
 		field := take(l.size)

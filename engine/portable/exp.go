@@ -70,6 +70,8 @@ func Pow(x, y float64) float64 {
 	switch {
 	case y == 2:
 		return x * x
+	case y == 0.5 && x > 0:
+		return math.Sqrt(x)
 	case x == 1 || !isOrdinary(x) || !isOrdinary(y) || x < 0 && !isWhole:
 		return math.Pow(x, y) // the special cases, which need no arithmetic
 	case x == 2 && isWhole && math.Abs(y) < 2000:

@@ -37,12 +37,7 @@ func halves(x float64) (high, low float64) {
 }
 
 // product is a*b without rounding.
-func product(a, b float64) wide {
-	p := float64(a * b)
-	ah, al := halves(a)
-	bh, bl := halves(b)
-	return wide{p, float64(ah*bh) - p + float64(ah*bl) + float64(al*bh) + float64(al*bl)}
-}
+func product(a, b float64) wide { return exactly(a).mul(exactly(b)) }
 
 func (a wide) neg() wide { return wide{-a.hi, -a.lo} }
 
@@ -54,8 +49,11 @@ func (a wide) add(b wide) wide {
 func (a wide) sub(b wide) wide { return a.add(b.neg()) }
 
 func (a wide) mul(b wide) wide {
-	p := product(a.hi, b.hi)
-	return orderedSum(p.hi, p.lo+float64(a.hi*b.lo)+float64(a.lo*b.hi))
+	p := float64(a.hi * b.hi)
+	ah, al := halves(a.hi)
+	bh, bl := halves(b.hi)
+	lost := float64(ah*bh) - p + float64(ah*bl) + float64(al*bh) + float64(al*bl)
+	return orderedSum(p, lost+float64(a.hi*b.lo)+float64(a.lo*b.hi))
 }
 
 func (a wide) div(b wide) wide {
@@ -104,9 +102,16 @@ func (s series) at(x wide) wide {
 	for i := len(s.rest) - 1; i >= 0; i-- {
 		tail = float64(tail*x.hi) + s.rest[i]
 	}
-	total := exactly(tail)
+	// Horner's rule, with the rounding errors summed apart. It is written out
+	// because calls are dear in wasm.
+	total, lost := tail, 0.0
+	xh, xl := halves(x.hi)
 	for i := len(s.leading) - 1; i >= 0; i-- {
-		total = total.mul(x).add(s.leading[i])
+		p := float64(total * x.hi)
+		th, tl := halves(total)
+		lost = float64(lost*x.hi) + float64(total*x.lo) + (float64(th*xh) - p + float64(th*xl) + float64(tl*xh) + float64(tl*xl))
+		next := sum(p, s.leading[i].hi)
+		total, lost = next.hi, lost+next.lo+s.leading[i].lo
 	}
-	return total
+	return orderedSum(total, lost)
 }

@@ -81,7 +81,7 @@ func luaRules() map[string]string {
 		"any": `$v | $v | nil | true | false | $number | $string | $n | $s | $l | r1 | $o | $f | r1.x | r1.none | r1[$s] | ($test) | ($call) | (...)
 			($any and $any) | ($any or $any) | $table | $function`,
 		"table":    `{} | {$field} | {$field, $field; $field} | {$fifty, $field} | {$fifty, k = $any, $field, $field} | {$field, $multiple}`,
-		"field":    `$any | x = $any | y = $multiple | [$string] = $any | [$numeral + 100] = $any | [true] = $any | $multiple`,
+		"field":    `$any | x = $any | y = $multiple | [ $string ] = $any | [$numeral + 100] = $any | [true] = $any | $multiple`,
 		"values":   `$any | $any, $any | $multiple | $any, $multiple | $multiple, $any | $any, $any, $any`,
 		"multiple": `... | $call | select(2, 1, $values) | unpack({$values}, 1, 3) | note($values) | pcall($f, $values)`,
 		"call":     `$f() | $f($values) | $f($values) | $f $text | $f $table | ($function)($values) | ({m = $f}):m($values) | $o($values)`,
@@ -95,9 +95,9 @@ func luaRules() map[string]string {
 		"level":  `1 | 0 | 2 | 3`,
 
 		// Expressions that often fail, for their messages.
-		"wild": `$operand + $operand | $operand $arithmetic $operand | $operand .. $operand | $operand .. $operand .. $operand | -$operand
-			($operand .. $operand) .. $operand | $operand $order $operand | $operand == $operand | #$scalar | $prefix.x | $prefix.x.y | $prefix[$any]
-			$prefix() | $prefix.x($any) | $prefix:x() | $prefix:len() | missing | note($wild, $wild) | {[$any] = 1} | {$wild}`,
+		"wild": `$operand + $operand | $operand $arithmetic $operand | $operand .. $operand | $operand .. $operand .. $operand | - $operand
+			($operand .. $operand) .. $operand | $operand $order $operand | $operand == $operand | #$scalar | $prefix.x | $prefix.x.y | $prefix[ $any ]
+			$prefix() | $prefix.x($any) | $prefix:x() | $prefix:len() | missing | note($wild, $wild) | {[ $any ] = 1} | {$wild}`,
 		"arithmetic": `- | * | / | % | -`,
 		"scalar":     `$n | $s | nil | $f | r1.none | $l | true`,
 		"operand":    `$prefix | $prefix | $numeric | $numeral | $text | nil | true | {} | ...`,
@@ -108,7 +108,7 @@ func luaRules() map[string]string {
 		"statement": `note($n, $s, $v); | note($values); | $assignment; | $assignment; | $local; | $loop | $call; | $edit; | do $block end
 			if $test then $block end | if $test then $block else $block end | if $test then elseif $test then $block else $block end
 			try(function(...) $block $return end, $values); | try(function(...) local v1, n1 = $any, $number return $wild end);
-			try(function(...) $prefix.q, $prefix[$any] = $values end) l1, l2 = {$n}, {} o1, o2 = setmetatable({}, meta), setmetatable({}, meta);
+			try(function(...) $prefix.q, $prefix[ $any ] = $values end) l1, l2 = {$n}, {} o1, o2 = setmetatable({}, meta), setmetatable({}, meta);
 			note(xpcall(function(...) $block $return end, function(e) note(e) return $n, 2 end)); | $coroutine | $metatable`,
 		"assignment": `$n = $n + 1 | $n = $number | $s = ($string):sub(1, 30) | $v = $any | $v = $multiple | $f = $function | $l = $list
 			n1, n2 = n2, n1 | n1, n2, n3 = n2, n3, n1 + n2 | s1, s2 = s2, s1 | v1, v2 = $values | $v = $values | v1, v1 = $any, $any
@@ -123,7 +123,7 @@ func luaRules() map[string]string {
 		"loop": `for $n = 1, 2 do $body end | for $n = $bound, $bound do $body end | for $n = $bound, $bound, $step do $body end
 			for $n, $v in ipairs({$any, $any}) do $body end | for $n in pairs({1, 2}) do $body end | for n1, n2, v1 in next, {5, 6} do $body end
 			for $s in ($text):gmatch('%a+') do $body end | for $v in (function() return ipairs end)()({1, 2}) do $body end
-			while not tired() and $test do $body end | while true do if tired() then break end $body end | while $never do $body end
+			while not tired() and ($test) do $body end | while true do if tired() then break end $body end | while $never do $body end
 			repeat local $v = $any $block until tired() or $v | repeat $body until true | for _ in pairs($l) do break end
 			try(function(...) for i = $odd, $odd, $oddstep do note(i) break end end); | try(function(...) for v1 in $scalar do break end end);`,
 		"never":   `false | nil | nil and $v | not 1`,
@@ -141,10 +141,11 @@ func luaRules() map[string]string {
 			note(pcall(coroutine.yield, 1)); | note((function(...) return coroutine.yield(...) end)($values)); | do return coroutine.yield($values) end
 			note(coroutine.status(coroutine.running()), coroutine.resume(coroutine.running()));`,
 		"resume": `note(coroutine.resume(co, $values)); | note(coroutine.resume(co)); | note(coroutine.status(co));`,
-		"metatable": `try(function(...) local t = setmetatable({x = 1}, {__index = $handler}) note(t.x, t.y, t[1], t[$any]) end);
+		"metatable": `try(function(...) local t = setmetatable({x = 1}, {__index = $handler}) note(t.x, t.y, t[1], t[ $any ]) end);
 			try(function(...) local t = setmetatable({x = 1}, {__newindex = $sink}) t.x, t.y, t[1] = 2, 3, 4 note(t) end);
 			try(function(...) local m = {$event = $handler} local o1, o2 = setmetatable({}, m), setmetatable({}, m) note($use) end);`,
-		"handler": `note | r1 | $function | $function | 'text' | 5 | false | o1`,
+		// Redis 8.8 exits if a script raises a table whose __index raises it again, so no function gets the table.
+		"handler": `note | r1 | function(_, ...) return ($function)(...) end | 'text' | 5 | false | o1`,
 		"sink":    `note | {} | rawset | $function | 5`,
 		"event":   `__lt | __le | __eq | __add | __concat | __unm | __call | __len | __metatable | __index`,
 		"use":     `o1 < o2 | o1 <= o2 | o1 >= o2 | o1 == o2 | o1 ~= {} | 1 + o1 | 'a' .. 1 .. o1 | -o1 | o1(1) | #o1 | getmetatable(o1) | setmetatable(o1, nil) | o1.k`,
@@ -158,7 +159,7 @@ func luaRules() map[string]string {
 			cjson.encode | cjson.decode | cmsgpack.pack | cmsgpack.unpack | cmsgpack.unpack_one | cmsgpack.unpack_limit | struct.size | loadstring`,
 		"args":   `$arg | $arg, $arg | $arg, $arg | $arg, $arg, $arg | $text, $small, $small | $float, $float | $float`,
 		"arg":    `$small | $text | $numeral | $numeric | nil | true | {} | {3, 'b', 1} | {2, 3, 1} | note | $float`,
-		"float":  `$numeral | -$nonzero | $numeral * $numeral | $numeral / $nonzero | 1e308 | 5e-324 | math.huge | -math.huge | 2^63 | -2^31 | 2^32 + 5 | 99999999999999.5`,
+		"float":  `$numeral | - $nonzero | $numeral * $numeral | $numeral / $nonzero | 1e308 | 5e-324 | math.huge | -math.huge | 2^63 | -2^31 | 2^32 + 5 | 99999999999999.5`,
 		"modest": `$nonzero | $small | $nonzero / $nonzero | $nonzero * 1.37 | 0.999 | 100 | 1e-9 | 12345.678`,
 		"libcall": `$libname($args) | $libname($args) | $libname() | ($text):$method($args) | unpack({1, 2, nil, 4}, $small, $small)
 			string.find($subject, $pattern) | string.find($subject, $pattern, $small, $v) | string.match($subject, $pattern, $small)
@@ -258,7 +259,10 @@ func (g *luaGenerator) expand(template string, depth int) {
 		if rest, repeats := strings.CutPrefix(template, "*"); repeats {
 			template, count = rest, g.IntN(5)
 		}
-		for range count {
+		for i := range count {
+			if i > 0 {
+				g.text.WriteString(" ")
+			}
 			g.expand(g.alternative(name, depth), depth-1)
 		}
 	}
