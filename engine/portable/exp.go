@@ -4,24 +4,32 @@ import "math"
 
 // Go's constants have enough digits to give the part that a float64 leaves out.
 var (
-	ln2    = wide{math.Ln2, math.Ln2 - 0x1.62e42fefa39efp-1}
 	log10e = wide{math.Log10E, math.Log10E - 0x1.bcb7b1526e50ep-2}
 
 	// (exp(x)-1)/x
-	expSeries = newSeries(6, 18, func(n float64, previous wide) wide { return previous.div(exactly(n + 1)) })
+	expSeries = newSeries(4, 16, func(n float64, previous wide) wide { return previous.div(exactly(n + 1)) })
 	// atanh(x)/x in x², and atan(x)/x in -x²
-	oddSeries = newSeries(4, 16, func(n float64, _ wide) wide { return exactly(1).div(exactly(n + n + 1)) })
+	oddSeries = newSeries(3, 15, func(n float64, _ wide) wide { return exactly(1).div(exactly(n + n + 1)) })
 )
+
+// timesLn2 takes a whole number, whose product with so few bits of ln 2 is exact.
+func timesLn2(k float64) wide {
+	const leading = 0x1.62e42fefap-1
+	return orderedSum(float64(k*leading), float64(k*(math.Ln2-leading)))
+}
 
 // splitExp returns m and k such that exp(x) is (1+m) * 2^k.
 func splitExp(x wide) (m wide, k int) {
 	doublings := math.Floor(x.hi/math.Ln2 + 0.5)
-	rest := x.sub(ln2.mul(exactly(doublings)))
+	rest := x.add(timesLn2(-doublings))
 	return expSeries.at(rest).mul(rest), int(doublings)
 }
 
 func exp(x wide) float64 {
 	m, k := splitExp(x)
+	if -1000 < k && k < 1000 { // spares a call
+		return m.add(exactly(1)).hi * math.Float64frombits(uint64(1023+k)<<52)
+	}
 	return math.Ldexp(m.add(exactly(1)).hi, k)
 }
 
@@ -43,7 +51,7 @@ func log(x float64) wide {
 		m, k = m+m, k-1
 	}
 	ratio := exactly(m - 1).div(sum(m, 1))
-	return oddSeries.at(ratio.mul(ratio)).mul(ratio).scale(2).add(ln2.mul(exactly(float64(k))))
+	return oddSeries.at(ratio.mul(ratio)).mul(ratio).scale(2).add(timesLn2(float64(k)))
 }
 
 func isOrdinary(x float64) bool { return x != 0 && x-x == 0 }
@@ -132,7 +140,7 @@ func Cosh(x float64) float64 {
 	case math.IsNaN(x):
 		return x
 	case x >= oneSided:
-		return exp(exactly(min(x, expRange)).sub(ln2))
+		return exp(exactly(min(x, expRange)).sub(timesLn2(1)))
 	}
 	_, cosh := hyperbolic(x)
 	return cosh.hi

@@ -1,7 +1,7 @@
 // Package portable has the transcendental functions, giving the same bits on
 // every platform. Go's differ between amd64, arm64 and wasm, and from C's.
 //
-// These work with about 80 bits, from nothing but IEEE addition, multiplication,
+// These work with about 70 bits, from nothing but IEEE addition, multiplication,
 // division and square root, and round once at the end. So nearly every result is
 // the correctly rounded one, as nearly all of the GNU C library's are.
 //
@@ -58,7 +58,8 @@ func (a wide) mul(b wide) wide {
 
 func (a wide) div(b wide) wide {
 	q := a.hi / b.hi
-	return orderedSum(q, a.sub(b.mul(exactly(q))).hi/b.hi)
+	back := b.mul(exactly(q))
+	return orderedSum(q, (a.hi-back.hi-back.lo+a.lo)/b.hi)
 }
 
 func (a wide) sqrt() wide {
