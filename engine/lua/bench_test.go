@@ -2,6 +2,7 @@ package lua
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	gopher "github.com/yuin/gopher-lua"
@@ -98,5 +99,23 @@ func BenchmarkNewState(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		NewState(Limits{}).Close()
+	}
+}
+
+// BenchmarkCompileLargest compiles the longest scripts of the kinds that cost the most.
+func BenchmarkCompileLargest(b *testing.B) {
+	for _, kind := range []struct{ name, start, unit string }{
+		{"statements", "local t, n ", "if t.x > n then t[n] = n + 1 end "},
+		{"sums", "local n ", "n=n" + strings.Repeat("+1.5", 400) + " "},
+		{"swaps", "local a, b ", "a,b=b,a "},
+		{"names", strings.Repeat("local n ", 190), "f(x)"},
+	} {
+		source := kind.start + strings.Repeat(kind.unit, (MaxSource-len(kind.start))/len(kind.unit))
+		b.Run(kind.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				_, _ = Compile(source, "@script") // a quick refusal will do
+			}
+		})
 	}
 }

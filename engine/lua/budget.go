@@ -73,9 +73,11 @@ func (s *State) refuel() {
 
 func (s *State) poll() {
 	// gopher-lua walks its list of open upvalues at every return.
+	count := 0
 	for open := s.uvcache; open != nil; open = open.next {
-		s.Charge(pollInterval / 256)
+		count++
 	}
+	s.Charge(count / 256 * pollInterval)
 	if s.Steps() > s.limits.Steps {
 		s.Abort(String(s.nearestPosition() + "script exceeded the limit of " + FormatNumber(float64(s.limits.Steps)) + " steps"))
 	}
@@ -144,8 +146,10 @@ func (s *State) liveBytes() int {
 	c := census{number: s.censuses, seen: map[any]bool{}}
 	c.add(s.main.lua)
 	c.add(s.lua)
-	s.globals.census = c.number
-	c.open(s.globals.Value())
+	c.add(s.globals.Value()) // which counts only if scripts may change it
+	for _, v := range s.globals.strdict {
+		c.add(v)
+	}
 	for v := range s.ids {
 		c.add(v)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // MaxSource is the length of the longest script that Compile accepts.
-const MaxSource = 1 << 20
+const MaxSource = 256 << 10
 
 // Program is a compiled script. It never changes, so states may share it.
 type Program struct {
@@ -44,14 +44,14 @@ func Compile(source, name string) (*Program, error) {
 		return p, nil
 	}
 	// What gopher-lua's compiler refuses has run out of registers or jump distance.
-	fault := &syntax.Error{Line: 1, Message: "function or expression too complex"}
+	fault := &syntax.Error{Line: 1, Message: tooComplex}
 	errors.As(err, &fault)
 	return nil, &SyntaxError{Chunk: shorten(name, 80), Line: fault.Line, Message: fault.Message}
 }
 
 func (p *Program) compile(source string) error {
 	if len(source) > MaxSource {
-		return &syntax.Error{Line: 1, Message: "script is longer than the limit of 1 MiB"}
+		return &syntax.Error{Line: 1, Message: "script is longer than the limit of 256 KiB"}
 	}
 	tree, err := syntax.Parse(source)
 	if err != nil {

@@ -12,7 +12,6 @@ const mathSteps = 20
 const radiansPerDegree = math.Pi / 180
 
 func mathLibrary() *Table {
-	fmod := binary(math.Mod)
 	return ReadOnly(
 		Field{"huge", Number(math.Inf(1))},
 		Field{"pi", Number(math.Pi)},
@@ -36,8 +35,8 @@ func mathLibrary() *Table {
 		Function("sinh", unary(portable.Sinh)),
 		Function("tan", unary(portable.Tan)),
 		Function("tanh", unary(portable.Tanh)),
-		Function("fmod", fmod),
-		Function("mod", fmod),
+		Function("fmod", mathFmod),
+		Function("mod", mathFmod),
 		Function("frexp", mathFrexp),
 		Function("ldexp", mathLdexp),
 		Function("modf", mathModf),
@@ -62,6 +61,18 @@ func binary(f func(x, y float64) float64) Func {
 		y := s.CheckNumber(2)
 		return s.returnNumber(f(s.CheckNumber(1), y))
 	}
+}
+
+func mathFmod(s *State) int {
+	y, x := s.CheckNumber(2), s.CheckNumber(1)
+	if a, b := ToInteger(x), ToInteger(y); float64(a) == x && float64(b) == y && b != 0 {
+		return s.returnNumber(math.Copysign(float64(a%b), x))
+	}
+	// math.Mod takes a turn for each bit of the quotient.
+	_, high := math.Frexp(x)
+	_, low := math.Frexp(y)
+	s.Charge(max(high-low, 0))
+	return s.returnNumber(math.Mod(x, y))
 }
 
 func mathFrexp(s *State) int {

@@ -19,15 +19,17 @@ const (
 	constantMarker = "(constant)" // loads the constant of its site
 	closeMarker    = "(close)"    // closes the upvalues from its register up
 
+	tooComplex = "function or expression too complex"
+
 	maxLocals   = 200
 	maxUpvalues = 60
+
 	// gopher-lua's compiler recurses along chains of operators and of elseif,
-	// takes 16 KB for each function, and finds a constant by a linear search.
+	// takes 16 KB for each function, and finds names and constants by linear search.
 	maxTreeDepth = 500
 	maxFunctions = 4096
-	maxNames     = 4096    // of globals and methods, in one function
-	fewConstants = 200     // any more are loaded through constantMarker
-	maxStandIns  = 250_000 // an instruction has 18 bits for a constant
+	maxSearching = 30_000_000 // comparisons
+	fewConstants = 200        // in a function; any more are loaded through constantMarker
 )
 
 type mender struct {
@@ -35,6 +37,8 @@ type mender struct {
 	sites     []site
 	depth     int
 	functions int
+	searching int
+	operators int // arithmetic ones around the current node
 }
 
 // scope is the function being mended.
@@ -44,7 +48,6 @@ type scope struct {
 	locals    *local
 	upvalues  []string
 	constants map[Value]bool
-	standIns  int
 	usesDots  bool
 	usesArg   bool
 	breaks    bool // the innermost loop has a break
@@ -73,6 +76,13 @@ func (s *scope) checkLimit(line, count, limit int, what string) {
 func (m *mender) descend(line int) {
 	if m.depth++; m.depth > maxTreeDepth {
 		reject(line, syntax.TooDeep)
+	}
+}
+
+// search counts what a look-up will cost the compiler.
+func (m *mender) search(line, comparisons int) {
+	if m.searching += comparisons; m.searching > maxSearching {
+		reject(line, tooComplex)
 	}
 }
 
@@ -215,6 +225,7 @@ func (m *mender) hold(line, count int, values ...ast.Expr) (ast.Stmt, []ast.Expr
 // then stores, from right to left. gopher-lua stores into a local as soon as
 // it has a value, or a part of one.
 func (m *mender) assignment(s *ast.AssignStmt, line int) ast.Stmt {
+	m.checkLimit(line, len(s.Lhs), maxLocals, "variables in assignment")
 	locals := m.locals
 	var steps []ast.Stmt
 	fix := func(part ast.Expr, isKey bool) ast.Expr {
@@ -250,6 +261,9 @@ func (m *mender) assignment(s *ast.AssignStmt, line int) ast.Stmt {
 		}
 	}
 	m.locals = locals
+	if len(steps) == 1 {
+		return steps[0]
+	}
 	return do(steps...)
 }
 

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,16 +97,20 @@ func (m *mender) constant(v Value, line int) ast.Expr {
 		return m.standIn(v, line)
 	}
 	m.constants[v] = true
-	if n, ok := v.(Number); ok {
-		// In this form gopher-lua reads every number rightly: 010 is not 8.
+	m.search(line, len(m.constants)/2)
+	n, ok := v.(Number)
+	if !ok {
+		return &ast.StringExpr{Value: string(v.(String))}
+	}
+	// In these forms gopher-lua reads every number rightly: 010 is not 8, nor -0 0.
+	if math.Signbit(float64(n)) {
 		return &ast.NumberExpr{Value: strconv.FormatFloat(float64(n), 'e', -1, 64)}
 	}
-	return &ast.StringExpr{Value: string(v.(String))}
+	return &ast.NumberExpr{Value: strconv.FormatFloat(float64(n), 'g', -1, 64)}
 }
 
 func (m *mender) standIn(v Value, line int) ast.Expr {
-	m.standIns++
-	m.checkLimit(line, m.standIns, maxStandIns, "constants")
+	m.search(line, max(len(m.constants)-fewConstants, 0))
 	e := &ast.IdentExpr{Value: constantMarker}
 	m.place(e, site{line: line, constant: v})
 	return e
@@ -114,13 +119,18 @@ func (m *mender) standIn(v Value, line int) ast.Expr {
 // fold mends an operator's operands, and does arithmetic on constants before
 // gopher-lua can do it by its own rules.
 func (m *mender) fold(op, line int, operands ...*ast.Expr) (ast.Expr, bool) {
-	var numbers []float64
+	numbers := make([]float64, 0, 2)
+	m.operators++
 	for _, operand := range operands {
 		*operand = m.expression(*operand)
 		if n, ok := literal(*operand).(Number); ok {
 			numbers = append(numbers, float64(n))
+		} else if m.operators%16 == 0 {
+			// At each operator, gopher-lua tries to fold all those beneath it. "true and" stops it.
+			*operand = &ast.LogicalOpExpr{Operator: "and", Lhs: m.standIn(Bool(true), line), Rhs: *operand}
 		}
 	}
+	m.operators--
 	if len(numbers) < len(operands) {
 		return nil, false
 	}
@@ -231,6 +241,11 @@ func (m *mender) isLocal(e ast.Expr) bool {
 // resolve notes the use of a name.
 func (m *mender) resolve(e *ast.IdentExpr) {
 	declarer := m.declarer(e.Value)
+	for s := m.scope; s != nil; s = s.outer {
+		if m.search(e.Line(), s.locals.count()); s == declarer {
+			break
+		}
+	}
 	if declarer == nil {
 		m.countName(e.Value, e.Line())
 		return
@@ -244,7 +259,7 @@ func (m *mender) resolve(e *ast.IdentExpr) {
 
 func (m *mender) countName(name string, line int) {
 	m.constants[String(name)] = true
-	m.checkLimit(line, len(m.constants), maxNames, "names of globals and methods")
+	m.search(line, len(m.constants))
 }
 
 // describe names operands that have not been mended yet, or returns nil if none has a name.

@@ -113,12 +113,12 @@ func TestSourcePastALimitIsRefused(t *testing.T) {
 		"return 1" + r("+x", 20000):                       tooDeep,
 		"return x" + r(".x", 20000):                       tooDeep,
 		"x" + r("()", 20000):                              tooDeep,
-		"if x then " + r("elseif x then ", 20000) + "end": tooDeep,
-		"return {" + r("function() end,", 20000) + "}":    "script has more than 4096 functions",
+		"if x then " + r("elseif x then ", 10000) + "end": tooDeep,
+		"return {" + r("function() end,", 10000) + "}":    "script has more than 4096 functions",
 		r("local x ", 201):                                "main function has more than 200 local variables",
-		"x" + r(",x", 20000) + " = 1":                     "main function has more than 200 local variables",
+		"x" + r(",x", 20000) + " = 1":                     "main function has more than 200 variables in assignment",
 		"f(1" + r(",1", 300) + ")":                        "function or expression too complex",
-		r(" ", MaxSource+1):                               "script is longer than the limit of 1 MiB",
+		r(" ", MaxSource+1):                               "script is longer than the limit of 256 KiB",
 	} {
 		if _, err := Compile(source, "@script"); err == nil || err.Error() != "script:1: "+want {
 			t.Errorf("%.30s: got %v, want %s", source, err, want)
@@ -151,11 +151,11 @@ func TestDeepestRecursionFitsTheStack(t *testing.T) {
 func TestLargeConstructor(t *testing.T) {
 	var source strings.Builder
 	source.WriteString("return table.concat({")
-	for i := range 60000 {
+	for i := range 40000 {
 		source.WriteString(FormatNumber(float64(i)) + ",")
 	}
-	source.WriteString("key = 1, select(1, 'a', 'b')}, ' ', 59999)")
-	expect(t, evaluate(t, newState(t, Limits{}), source.String()), "59998 59999 a b")
+	source.WriteString("key = 1, select(1, 'a', 'b')}, ' ', 39999)")
+	expect(t, evaluate(t, newState(t, Limits{}), source.String()), "39998 39999 a b")
 }
 
 // FuzzScript checks that no source makes the compiler or a library panic.

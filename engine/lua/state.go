@@ -186,7 +186,7 @@ func (s *State) runCall() {
 	}
 	s.thread = s.main
 	if len(s.reg.array) > mainRegisters {
-		s.reg.array = make([]Value, mainRegisters)
+		s.reg.array, s.reg.growBy = make([]Value, mainRegisters), mainRegisters
 	}
 	// A value left in a dead register would count in the next run's census.
 	clear(s.reg.array)

@@ -1,6 +1,9 @@
 package portable
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 const (
 	halfPiHigh   = 0x1.921fb54442d18p0
@@ -18,8 +21,8 @@ var (
 
 // reduce returns what is left of x after a whole number of quarter turns.
 func reduce(x float64) (rest wide, quarters int) {
-	if math.Abs(x) > 1<<52 {
-		x = math.Mod(x, 2*math.Pi) // inexact, but such an angle means nothing
+	if math.Abs(x) >= 1<<50 {
+		return reduceHuge(x)
 	}
 	turns := math.Floor(x/halfPiHigh + 0.5)
 	rest = exactly(x)
@@ -28,6 +31,38 @@ func reduce(x float64) (rest wide, quarters int) {
 		rest = rest.sub(exactly(whole.hi)).sub(exactly(whole.lo))
 	}
 	return rest, int(turns)
+}
+
+// twoOverPi is 2/π in base 2^64, from the units on.
+var twoOverPi = [...]uint64{
+	0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
+	0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
+	0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,
+	0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
+	0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab,
+}
+
+// reduceHuge multiplies by only those bits of 2/π that do not make whole turns.
+func reduceHuge(x float64) (rest wide, quarters int) {
+	fraction, exponent := math.Frexp(math.Abs(x))
+	whole, skipped := uint64(fraction*(1<<53)), exponent-53+62
+	window := func(n int) uint64 {
+		word, shift := skipped/64+n, skipped%64
+		return twoOverPi[word]<<shift | twoOverPi[word+1]>>(64-shift)
+	}
+	// A number of quarter turns, with 2 bits before the point and 126 after.
+	carried, _ := bits.Mul64(whole, window(2))
+	high, low := bits.Mul64(whole, window(1))
+	low, carry := bits.Add64(low, carried, 0)
+	high += whole*window(0) + carry
+
+	quarters = int((high + 1<<61) >> 62)
+	ahead := int64(high<<2) >> 2
+	rest = sum(float64(ahead&^0xffff), float64(ahead&0xffff)).add(exactly(float64(low >> 11)).scale(0x1p-53))
+	if rest = rest.scale(0x1p-62).mul(halfPi); x < 0 {
+		return rest.neg(), -quarters
+	}
+	return rest, quarters
 }
 
 // sine is that of x and some quarter turns.
