@@ -87,7 +87,7 @@ func (t *Timeline) spoiled(e redis.Event) {
 func (t *Timeline) woken(c *conn, e redis.Event) {
 	s := t.replyStep(c)
 	s.touch(e.Key)
-	if from := t.keys.lastWrite(keyID{e.DB, e.Key}); from != nil && from.client != nil {
+	if from := t.keys.lastWrite(keyID{e.DB, e.Key}, e.Other); from != nil && from.client != nil {
 		s.explain(phrase.New("{0}'s {1} on {2} woke {3}.", from.client, from.commandName(), short(e.Key), c.client), from)
 	}
 }
@@ -95,7 +95,7 @@ func (t *Timeline) woken(c *conn, e redis.Event) {
 func (t *Timeline) released(c *conn, e redis.Event) {
 	s := t.replyStep(c)
 	if other := t.conns[e.Other]; other != nil {
-		s.explain(phrase.New("{0} unblocked {1}.", other.client, c.client), other.run.top)
+		s.explain(phrase.New("{0} unblocked {1}.", other.client, c.client), other.client.lastStep())
 	} else {
 		s.explain(phrase.New("Nothing came before the timeout."), nil)
 	}
@@ -112,7 +112,7 @@ func (t *Timeline) expired(e redis.Event) {
 	}
 	if t.expiries <= maxExpiries {
 		t.lastExpiry.text = name
-		t.lastExpiry.explain(sentence, t.keys.lastWrite(key))
+		t.lastExpiry.explain(sentence, t.keys.lastWrite(key, 0))
 	}
 	t.lastChange = t.lastExpiry
 	t.access(key, t.lastExpiry, change)

@@ -30,13 +30,21 @@ func (c *client) String() string {
 	return c.name
 }
 
+func (c *client) lastStep() *step {
+	if len(c.steps) == 0 {
+		return nil
+	}
+	return c.steps[len(c.steps)-1]
+}
+
 // conn is what explaining a connection's next steps takes. Only edit may hand it out for changing.
 type conn struct {
-	id     journal.ConnID
-	client *client
-	edited int // the entry after the last one that changed it
-	closed bool
-	mode   mode
+	id       journal.ConnID
+	client   *client
+	editing  bool
+	closed   bool
+	closedAt int // the entry
+	mode     mode
 
 	// What notes have said of its coming steps.
 	typed      string
@@ -51,18 +59,37 @@ type conn struct {
 	spoiledKey string
 	refused    *step // the first command that its transaction would not take
 
-	channels, patterns []string
-	missed             int
+	*subscriptions
+	missed int
+}
+
+type subscriptions struct{ channels, patterns []string }
+
+// An edit remembers what a connection was before the entry being applied.
+type edit struct {
+	conn *conn
+	old  conn
 }
 
 // edit returns c, after arranging for a rewind to restore it.
 func (t *Timeline) edit(c *conn) *conn {
-	if c.edited != t.nextEntry {
-		old := *c
-		t.onRewind(func() { *c = old })
-		c.edited = t.nextEntry
+	if !c.editing {
+		t.edits = append(t.edits, edit{c, *c})
+		c.editing = true
 	}
 	return c
+}
+
+// settleEdits keeps an undo only where the entry left a change. An ordinary command leaves none.
+func (t *Timeline) settleEdits() {
+	for i := range t.edits {
+		c := t.edits[i].conn
+		if c.editing = false; *c != t.edits[i].old {
+			old := t.edits[i].old
+			t.onRewind(func() { *c = old })
+		}
+	}
+	t.edits = t.edits[:0]
 }
 
 // adoptConns learns what became of connections in entries that the timeline never saw: those before
@@ -97,7 +124,7 @@ func (t *Timeline) open(id journal.ConnID, name string) *conn {
 		owner = &client{name: name}
 		t.byName[name], t.clients = owner, append(t.clients, owner)
 	}
-	c := &conn{id: id, client: owner}
+	c := &conn{id: id, client: owner, subscriptions: &subscriptions{}}
 	t.conns[id], owner.conn = c, c
 	return c
 }
@@ -121,7 +148,7 @@ func (t *Timeline) connected(e redis.Event) {
 }
 
 func (t *Timeline) disconnected(c *conn, e redis.Event) {
-	t.edit(c).closed = true
+	c.closed, c.closedAt = true, t.nextEntry-1
 	s := t.addShown(Disconnect, c)
 	switch {
 	case c.dropped:
@@ -147,7 +174,7 @@ func (t *Timeline) disconnected(c *conn, e redis.Event) {
 
 func (t *Timeline) readMode(c *conn) {
 	info, _ := t.server.Conn(c.id)
-	c.channels, c.patterns = info.Channels, info.Patterns
+	c.subscriptions = &subscriptions{info.Channels, info.Patterns}
 	c.mode.db, c.mode.subscribed = info.DB, len(c.channels)+len(c.patterns)+len(info.ShardChannels) > 0
 }
 
@@ -164,7 +191,7 @@ func (t *Timeline) forgetClients() {
 	for _, c := range t.clients {
 		c.steps = slices.Delete(c.steps, 0, upTo(c.steps, t.forgotten))
 	}
-	gone := func(c *conn) bool { return c == nil || c.closed && c.edited <= t.firstEntry }
+	gone := func(c *conn) bool { return c == nil || c.closed && c.closedAt < t.firstEntry }
 	maps.DeleteFunc(t.conns, func(_ journal.ConnID, c *conn) bool { return gone(c) })
 	t.removeClients(func(c *client) bool { return gone(c.conn) && len(c.steps) == 0 })
 }

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 
+	"redlane/engine/journal"
 	"redlane/engine/phrase"
 	"redlane/engine/redis"
 )
@@ -74,9 +75,10 @@ func (h *keyHistory) recent(key keyID, yield func(*access) bool) {
 	}
 }
 
-func (h *keyHistory) lastWrite(key keyID) (write *step) {
+// lastWrite returns the step that last changed a key, among those of one connection unless that is 0.
+func (h *keyHistory) lastWrite(key keyID, by journal.ConnID) (write *step) {
 	h.recent(key, func(a *access) bool {
-		if a.kind != looked {
+		if a.kind != looked && (by == 0 || a.step.conn == by) {
 			write = a.step
 		}
 		return write == nil

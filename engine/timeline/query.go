@@ -114,7 +114,9 @@ func (t *Timeline) Shell(name string, r Range) (steps []Step, more bool) {
 	first := min(max(start, end-r.Count), end)
 	for _, s := range c.steps[first:end] {
 		view := s.view(briefBytes)
-		view.Causes = append(view.Causes, s.inner...)
+		if !s.waits { // a long script's come under its Answer
+			view.Causes = append(view.Causes, s.inner...)
+		}
 		steps = append(steps, view)
 	}
 	return steps, first > start

@@ -29,7 +29,6 @@ type run struct {
 	ran     int // commands that the transaction ran
 	failure *step
 	wrote   bool
-	inner   []Cause
 }
 
 func (t *Timeline) record(e redis.Event) {
@@ -165,8 +164,8 @@ func (t *Timeline) finishedNested(c *conn, e redis.Event) {
 
 // passUp has the shell show a sentence of a nested step under the reply of the whole.
 func (r *run) passUp(cause Cause) {
-	if len(r.inner) < maxInner {
-		r.inner = append(slices.Clip(r.inner), cause)
+	if len(r.top.inner) < maxInner {
+		r.top.inner = append(r.top.inner, cause)
 	}
 }
 
@@ -199,8 +198,11 @@ func (t *Timeline) finished(c *conn, e redis.Event) {
 		t.addNested(Omitted, c, nesting).explain(phrase.New("{0} more steps are not shown.", left), nil)
 	}
 	s := t.replyStep(c)
-	s.failed, s.inner = e.Failed, r.inner
+	if s.failed = e.Failed; s != r.top {
+		s.inner, r.top.inner = r.top.inner, nil
+	}
 	t.setReply(s, e.Reply)
+	t.replied = append(t.replied, s)
 	t.explainReply(c, s)
 
 	switch {
@@ -214,7 +216,7 @@ func (t *Timeline) finished(c *conn, e redis.Event) {
 	case s.failed && c.mode.multi && c.refused == nil && !s.is("multi", "watch"):
 		c.refused = s
 	}
-	if s.is("exec", "reset", "select") || strings.HasSuffix(s.commandName(), "SUBSCRIBE") {
+	if s.is("exec", "reset", "select") || s.is("subscribe", "psubscribe", "ssubscribe", "unsubscribe", "punsubscribe", "sunsubscribe") {
 		t.readMode(c)
 	}
 	c.run = run{}

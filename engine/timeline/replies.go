@@ -55,6 +55,21 @@ func printReply(command []string, reply string) string {
 	return strings.Join(printed, "\n")
 }
 
+// dropMuted takes back the replies that CLIENT REPLY kept from being sent.
+func (t *Timeline) dropMuted(spans []redis.Span) {
+	replied := t.replied
+	for _, span := range spans {
+		if span.Kind != redis.Reply || len(replied) == 0 || replied[0].conn != span.Conn {
+			continue
+		}
+		if span.Start == span.End && replied[0].brief == "" {
+			replied[0].reply = ""
+		}
+		replied = replied[1:]
+	}
+	t.replied = t.replied[:0]
+}
+
 // attachPushes gives the entry's messages their bytes, and makes steps of all other pushes.
 func (t *Timeline) attachPushes(bytes []byte, spans []redis.Span) {
 	var messages map[journal.ConnID][]*step

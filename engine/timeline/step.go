@@ -111,7 +111,7 @@ type mode struct {
 // is reports whether the step is one of the named commands.
 func (s *step) is(names ...string) bool {
 	for _, name := range names {
-		if len(s.args) > 0 && strings.EqualFold(s.args[0], name) {
+		if len(s.args) > 0 && len(s.args[0]) == len(name) && strings.EqualFold(s.args[0], name) {
 			return true
 		}
 	}

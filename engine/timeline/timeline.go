@@ -42,9 +42,11 @@ type Timeline struct {
 	scripts map[string]string
 
 	// What the entry being applied has done so far.
+	edits      []edit
 	lastChange *step
 	lastExpiry *step
 	delivered  []*step
+	replied    []*step
 	expiries   int
 	arrivals   int
 }
@@ -100,6 +102,8 @@ func (t *Timeline) Begin(server *redis.Server, index int) {
 }
 
 func (t *Timeline) truncate(index int) {
+	t.settleEdits() // those of an entry at which the engine failed
+	t.delivered, t.replied = nil, nil
 	kept := t.undosBefore(index)
 	for _, u := range slices.Backward(t.undos[kept:]) {
 		u.revert()
@@ -146,7 +150,9 @@ func (t *Timeline) Before(index int, entry journal.Entry) {
 // After is given what the entry made the server send.
 func (t *Timeline) After(bytes []byte, spans []redis.Span) {
 	t.attachPushes(bytes, spans)
+	t.dropMuted(spans)
 	t.countExpiries()
+	t.settleEdits()
 	for _, s := range t.steps[t.entryStart:] {
 		if (s.kind == Command || s.kind == Answer) && s.nesting == redis.Direct && !s.answered {
 			s.waits = true

@@ -44,6 +44,11 @@ function Keys(): VNode {
   const selected = useSignal<string | undefined>(undefined);
   const list = useAnswer("keys.list", { at: desk.at, db: db.value, filter: filter.value, ...span.value });
   const databases = [...new Set([0, db.value, ...(list?.databases ?? [])])].sort((a, b) => a - b);
+  // Until the user picks a database, an empty one gives way to one that has keys.
+  const picked = useRef(false);
+  useEffect(() => {
+    if (!picked.current && !list?.databases?.includes(db.value)) db.value = list?.databases?.[0] ?? 0;
+  }, [list]);
   const select = (id?: string): void => {
     selected.value = id === selected.value ? undefined : id;
   };
@@ -69,6 +74,7 @@ function Keys(): VNode {
             aria-label={t.database}
             value={db.value}
             onChange={(event) => {
+              picked.current = true;
               db.value = Number(event.currentTarget.value);
             }}
           >

@@ -9,24 +9,28 @@ import { App } from "./App";
 import { features } from "./features";
 import { Playground } from "./playground";
 
-const inRoom = location.href.startsWith(`${document.baseURI.replace(/[^/]*([?#].*)?$/, "")}r/`);
+const root = new URL(".", document.baseURI).href;
+const inRoom = location.href.startsWith(`${root}r/`);
 const isLink = (): boolean => /^#s\d+=/.test(location.hash);
+const visiting = inRoom || isLink();
 
-// A browser that refuses storage still gets a playground.
-const workspace = await claimWorkspace().catch(() => undefined);
-const preferences: Pick<Storage, "getItem" | "setItem"> | undefined = workspace && localStorage;
+// A visitor's own work is not even opened, and a browser that refuses storage still gets a playground.
+const workspace = visiting ? undefined : await claimWorkspace().catch(() => undefined);
+const preferences = storage();
 
 const playground = new Playground({
-  workspace,
   language: (preferences?.getItem("redlane.language") ?? undefined) as Language | undefined,
-  visit: inRoom || isLink() ? { name: "" } : undefined,
+  ...(visiting ? { visit: { name: "" }, leave: () => location.assign(root) } : { workspace }),
 });
 const { locale, theme } = playground;
 theme.value = (preferences?.getItem("redlane.theme") ?? undefined) as typeof theme.value;
+// On a phone, the focus would bring up the keyboard unasked.
+const [firstPane] = playground.desk.panes.value;
+if (firstPane) firstPane.wantsFocus = matchMedia("(pointer: fine)").matches;
 render(<App playground={playground} />, document.body);
 
-if (!workspace) playground.notify({ tone: "warning", text: locale.text(pageText).notStored });
-else if (workspace.forked && playground.atHome) playground.notify({ text: locale.text(pageText).forked });
+if (workspace?.forked) playground.notify({ text: locale.text(pageText).forked });
+if (!workspace && !visiting) playground.notify({ tone: "warning", text: locale.text(pageText).notStored });
 
 const initialLanguage = locale.language.value;
 effect(() => {
@@ -37,6 +41,14 @@ effect(() => {
     preferences?.setItem("redlane.language", language);
   if (theme.value) preferences?.setItem("redlane.theme", theme.value);
 });
+
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}
 
 function followAddress(): void {
   if (isLink()) features.openLink(playground, location.hash);
@@ -50,7 +62,7 @@ addEventListener("hashchange", followAddress);
 // Back at the user's own work, a reload must not return to the room or link.
 let wasAtHome = playground.atHome;
 effect(() => {
-  if (playground.atHome && !wasAtHome) history.replaceState(null, "", new URL(".", document.baseURI));
+  if (playground.atHome && !wasAtHome) history.replaceState(null, "", root);
   wasAtHome = playground.atHome;
 });
 

@@ -28,6 +28,8 @@ export interface PlaygroundOptions {
   workspace?: Workspace;
   /** What to begin with, in place of the user's own work. */
   visit?: DeskOptions;
+  /** Takes the place of goHome, where the user's own work is on another page. */
+  leave?: () => void;
 }
 
 export class Playground {
@@ -86,6 +88,10 @@ export class Playground {
 
   /** Returns to the user's own work, and empties the slots. */
   goHome(): void {
+    if (this.options.leave) {
+      this.options.leave();
+      return;
+    }
     batch(() => {
       this.#home ??= new Desk(this, { name: "" }, this.options.workspace, true);
       this.#show(this.#home);

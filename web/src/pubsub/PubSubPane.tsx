@@ -82,9 +82,7 @@ function Subscriptions({ client }: Props): VNode {
     ...channels.map((name) => ["UNSUBSCRIBE", name]),
     ...patterns.map((name) => ["PUNSUBSCRIBE", name]),
   ];
-  useLayoutEffect(() => {
-    if (client.wantsFocus) input.current?.focus();
-  }, []);
+  useLayoutEffect(() => client.offerFocus(input.current), []);
 
   function onSubmit(event: SubmitEvent): void {
     event.preventDefault();

@@ -22,9 +22,7 @@ export function Prompt({ client, input }: PromptProps): VNode {
   const choices = editor.choices.value;
   const ghost = searching ? (client.history.value[editor.match.value] ?? (draft && t.noMatch)) : editor.hint.value;
 
-  useLayoutEffect(() => {
-    if (client.wantsFocus) input.current?.focus();
-  }, []);
+  useLayoutEffect(() => client.offerFocus(input.current), []);
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLTextAreaElement>): void {
     if (event.isComposing || event.keyCode === imeKeyCode || event.altKey || event.metaKey) return;

@@ -72,6 +72,12 @@ export class Client {
     return { kind, name: name.value, history: history.value, clearedAt: feed.clearedAt.value, delay: delay.value };
   }
 
+  /** Gives the focus to the pane's input as it appears, if that is wanted. */
+  offerFocus(input: HTMLElement | null): void {
+    if (this.wantsFocus) input?.focus();
+    this.wantsFocus = false;
+  }
+
   /** During a renaming, it has two names. */
   answersTo(name: string): boolean {
     return name === this.name.peek() || name === this.#nextName;

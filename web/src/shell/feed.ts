@@ -35,7 +35,7 @@ export class Feed {
 
   constructor(
     private readonly client: Client,
-    private readonly onCommand: () => void,
+    private readonly onTakenUp: () => void,
   ) {}
 
   readonly refresh = coalesce(async () => {
@@ -59,7 +59,7 @@ export class Feed {
       this.hasEarlier.value =
         more || (kept.length > 0 && this.hasEarlier.peek()) || kept.length + steps.length > this.#count;
       this.steps.value = [...kept, ...steps].slice(-this.#count);
-      if (steps.some(({ kind }) => kind === "command")) this.onCommand();
+      if (steps.some(({ kind }) => kind === "command" || kind === "disconnect")) this.onTakenUp();
       if (request.from > next) this.clearedAt.value = 0; // rewound to before it
       if (kept.length === 0 && request.at === 0)
         this.asides.value = this.asides.peek().filter((aside) => aside.after <= this.#lastID());

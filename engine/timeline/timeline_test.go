@@ -1,0 +1,283 @@
+package timeline_test
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"redlane/engine/journal"
+	"redlane/engine/redis"
+	"redlane/engine/resp"
+	"redlane/engine/timeline"
+)
+
+// history writes a journal from lines such as "a> GET k", "@advance 1000" and "@drop a".
+type history struct {
+	entries []journal.Entry
+	conns   map[string]journal.ConnID
+	last    journal.ConnID
+	now     int64
+}
+
+func entriesOf(lines ...string) []journal.Entry {
+	h := history{conns: map[string]journal.ConnID{}, now: 1_700_000_000_000}
+	for _, line := range lines {
+		h.take(line)
+	}
+	return h.entries
+}
+
+func (h *history) add(kind journal.Kind, conn journal.ConnID, data string) {
+	h.entries = append(h.entries, journal.Entry{Kind: kind, Conn: conn, Time: h.now, Data: data})
+}
+
+func (h *history) conn(name string) journal.ConnID {
+	if h.conns[name] == 0 {
+		h.last++
+		h.conns[name] = h.last
+		h.add(journal.Connect, h.last, name)
+	}
+	return h.conns[name]
+}
+
+func (h *history) take(line string) {
+	switch word, rest, _ := strings.Cut(line, " "); word {
+	case "@advance":
+		by, _ := strconv.ParseInt(rest, 10, 64)
+		h.now += by
+		h.add(journal.Tick, 0, "")
+	case "@drop":
+		h.add(journal.Note, h.conn(rest), journal.NoteDrop)
+		h.add(journal.Disconnect, h.conn(rest), "")
+		delete(h.conns, rest)
+	case "@crash":
+		h.add(journal.PowerCut, 0, "")
+		clear(h.conns)
+	case "@pipeline", "@end":
+		h.add(journal.Note, h.conn(rest), word[1:])
+	case "@rename":
+		h.add(journal.Note, h.conn(rest), "rename "+rest+"2")
+	default:
+		args, _ := resp.SplitArgs(rest)
+		h.add(journal.Send, h.conn(strings.TrimSuffix(word, ">")), resp.Command(args...))
+	}
+}
+
+func record(t *testing.T, script string) *timeline.Timeline {
+	t.Helper()
+	server := redis.New(redis.Options{})
+	t.Cleanup(server.Close)
+	return timeline.Record(server, entriesOf(strings.Split(script, "; ")...))
+}
+
+func allSteps(t *timeline.Timeline, filter timeline.Filter) []timeline.Step {
+	return t.Window(filter, 0, math.MaxInt).Steps
+}
+
+// sentences prints each cause as "STEP<FROM sentence".
+func sentences(steps []timeline.Step) (all []string) {
+	for _, step := range steps {
+		for _, cause := range step.Causes {
+			all = append(all, fmt.Sprintf("%d<%d %v", step.ID, cause.From, cause.Phrase))
+		}
+	}
+	return all
+}
+
+func TestCauses(t *testing.T) {
+	const lostUpdate = "Lost update: a read k, then b changed it, and now a has written over b's value."
+	for name, c := range map[string]struct {
+		script string
+		want   []string
+	}{
+		"spoiled WATCH": {"a> WATCH k; b> SET k 1; b> SET k 2; a> MULTI; a> EXEC; a> MULTI; a> EXEC", []string{
+			"2<0 This spoils a's WATCH on k.", "5<2 b changed k after a watched it, so EXEC ran nothing."}},
+		"WATCH spoiled by its own client": {"a> WATCH k; a> SET k 1; a> MULTI; a> EXEC", []string{
+			"4<2 a changed k itself after watching it, so EXEC ran nothing."}},
+		"WATCH spoiled by expiry": {"a> SET k 1 PX 5; a> WATCH k; @advance 9; a> MULTI; a> EXEC", []string{
+			"3<1 k expired.", "5<3 k expired after a watched it, so EXEC ran nothing."}},
+		"WATCH spoiled by a flush": {"a> SET k 1; a> WATCH k; b> FLUSHALL; a> MULTI; a> EXEC", []string{
+			"3<0 This spoils a's WATCH on k.", "5<3 b changed k after a watched it, so EXEC ran nothing."}},
+		"refused while queueing": {"a> MULTI; a> GET; a> EXEC", []string{"3<2 GET was refused while queueing, so EXEC ran nothing."}},
+		"error inside EXEC": {"a> MULTI; a> SET k x; a> INCR k; a> EXEC", []string{
+			"4<0 INCR failed inside EXEC, and the other commands still ran. Redis does not roll back."}},
+
+		"wake-ups": {"a> BLPOP q 0; b> BLPOP q 0; c> RPUSH q 1 2", []string{"4<3 c's RPUSH on q woke a.", "5<3 c's RPUSH on q woke b."}},
+		"chain of wake-ups": {"a> BLMOVE q r LEFT LEFT 0; b> BLPOP r 0; c> RPUSH q 1", []string{
+			"4<3 c's RPUSH on q woke a.", "5<4 a's BLMOVE on r woke b."}},
+		"timeout":   {"a> BLPOP q 1; @advance 1001", []string{"2<0 Nothing came before the timeout."}},
+		"unblocked": {"a> BLPOP q 0; b> CLIENT UNBLOCK 1", []string{"3<2 b unblocked a."}},
+
+		"message": {"a> SUBSCRIBE n; b> PSUBSCRIBE n*; c> PUBLISH n hi", []string{
+			"3<0 Received by a, b.", "4<3 c published this on n.", "5<3 c published this on n, which matches n*."}},
+		"missed message": {"a> SUBSCRIBE n; @drop a; b> PUBLISH n 1; a> PING; b> PUBLISH n 2", []string{
+			"2<0 a's connection was dropped.", "3<0 Nobody was subscribed to n, so the message is gone.",
+			"4<3 a was disconnected, and will never get this message.", "7<0 Nobody was subscribed to n, so the message is gone."}},
+		"keyspace notification": {"a> CONFIG SET notify-keyspace-events KA; a> SUBSCRIBE __keyspace@0__:k; b> SET k 1", []string{
+			"4<3 The server announced this on __keyspace@0__:k."}},
+
+		"expiry is told once": {"a> SET k 1 PX 5; @advance 9; a> GET k; a> GET k; b> GET k", []string{
+			"2<1 k expired.", "3<2 k had expired.", "5<2 k had expired."}},
+		"power cut": {"a> SET k 1; a> SAVE; a> SET k 2; @crash; a> GET k", []string{
+			"4<0 The power cut closed a's connection.", "5<0 The power was cut. Writes that had not reached the disk were lost: 1.",
+			"5<0 They had changed k.", "7<5 The latest writes to k were lost with the server's memory."}},
+
+		"lost update":                  {"a> GET k; b> INCR k; a> SET k 1", []string{"3<2 " + lostUpdate}},
+		"lost update in a transaction": {"a> GET k; b> SET k 2; a> MULTI; a> SET k 1; a> EXEC", []string{"6<2 " + lostUpdate}},
+		"lost update of a field":       {"a> HGET k f; b> HSET k f 1; b> HSET k g 1; a> HSET k f 2", []string{"4<2 " + lostUpdate}},
+		"deleting another's lock": {"a> GET k; b> SET k b; a> DEL k", []string{
+			"3<2 a read k, then b wrote it, and now a has deleted b's newer value."}},
+		"no loss after reading again": {"a> GET k; b> SET k 2; a> GET k; a> SET k 3", nil},
+		"no loss without a read":      {"a> SET k 1; b> SET k 2; a> SET k 3", nil},
+		"no loss in INCR":             {"a> GET k; b> SET k 2; a> INCR k", nil},
+		"no loss in a condition":      {"a> GET k; b> SET k 2; a> SET k 3 IFEQ 2", nil},
+		"no loss of another field":    {"a> HGETALL k; b> HSET k g 1; a> HSET k f 2", nil},
+		"no loss of a deleted value":  {"a> GET k; b> SET k 2; b> DEL k; a> SET k 3", nil},
+		"no loss of a new TTL":        {"a> SET k 1; a> GET k; b> EXPIRE k 9; a> SET k 3 KEEPTTL", nil},
+		"no loss in another database": {"a> GET k; b> SELECT 1; b> SET k 2; a> SET k 3", nil},
+		"no loss across a flush":      {"a> GET k; b> SET k 2; b> FLUSHALL; a> SET k 3", nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if diff := cmp.Diff(c.want, sentences(allSteps(record(t, c.script), timeline.Filter{}))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+// outline prints each step with its groups.
+func outline(steps []timeline.Step) (all []string) {
+	for _, s := range steps {
+		line := fmt.Sprintf("%s%s %s %s = %s", s.Client, s.Prompt, s.Kind, s.Text, strings.ReplaceAll(s.Reply, "\n", " "))
+		for i, group := range []int{s.Pipeline, s.Transaction, s.Script} {
+			if group != 0 {
+				line += fmt.Sprintf(" %c%d", "PTS"[i], group)
+			}
+		}
+		all = append(all, line)
+	}
+	return all
+}
+
+func TestGroups(t *testing.T) {
+	steps := allSteps(record(t, "@pipeline a; a> MULTI; b> SELECT 2; a> INCR n; a> EXEC; @end a; a> PING; b> PING"), timeline.Filter{})
+	want := []string{
+		"a command MULTI = OK P1",
+		"b command SELECT 2 = OK",
+		"a(TX) command INCR n = QUEUED P1",
+		"a(TX) command EXEC = 1) (integer) 1 P1 T4",
+		"a command INCR n = (integer) 1 P1 T4",
+		"a command PING = PONG",
+		"b[2] command PING = PONG",
+	}
+	if diff := cmp.Diff(want, outline(steps)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestMutedRepliesAreNotShown(t *testing.T) {
+	steps := allSteps(record(t, "a> CLIENT REPLY SKIP; a> PING; a> PING"), timeline.Filter{})
+	want := []string{"a command CLIENT REPLY SKIP = ", "a command PING = ", "a command PING = PONG"}
+	if diff := cmp.Diff(want, outline(steps)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestFilters(t *testing.T) {
+	line := record(t, "a> WATCH k; b> SET other k; b> MULTI; b> SET k 1; b> EXEC; a> MULTI; a> EXEC; c> GET k2")
+	for _, c := range []struct {
+		filter timeline.Filter
+		want   []int
+	}{
+		{timeline.Filter{Key: "k"}, []int{1, 4, 5, 6, 8}},
+		{timeline.Filter{Key: "k?"}, []int{9}},
+		{timeline.Filter{Clients: []string{"a", "c"}}, []int{1, 7, 8, 9}},
+		{timeline.Filter{Clients: []string{"a"}, Key: "k"}, []int{1, 8}},
+	} {
+		var ids []int
+		for _, step := range allSteps(line, c.filter) {
+			ids = append(ids, step.ID)
+		}
+		if diff := cmp.Diff(c.want, ids); diff != "" {
+			t.Error(c.filter, diff)
+		}
+	}
+}
+
+func TestLargeReplyIsBriefUntilAskedFor(t *testing.T) {
+	line := record(t, "a> SETRANGE k 20000 x; a> GET k")
+	brief := allSteps(line, timeline.Filter{})[1]
+	whole, _ := line.Whole(2)
+	if !brief.Clipped || len(brief.Reply) > 10_000 || whole.Clipped || !strings.HasSuffix(whole.Reply, `\x00x"`) {
+		t.Errorf("brief: %v, %d bytes; whole: %v, %d bytes", brief.Clipped, len(brief.Reply), whole.Clipped, len(whole.Reply))
+	}
+}
+
+var moves = []string{
+	"%> GET k", "%> SET k 1", "%> SET k 2 PX 10", "%> DEL k", "%> WATCH k", "%> MULTI", "%> EXEC", "%> GET", "%> SELECT 1", "%> FLUSHALL",
+	"%> BLPOP q 0.02", "%> RPUSH q x", "%> SUBSCRIBE n", "%> PUBLISH n hi", "%> RESET", `%> EVAL "redis.call('set','k',3)" 0`,
+	"@advance 7", "@drop %", "@crash", "@pipeline %", "@end %", "@rename %",
+}
+
+// Taking a path, rewinding to any entry of it and going on must leave no trace of the steps taken back.
+func TestRewindLeavesNoTrace(t *testing.T) {
+	move := rapid.Custom(func(t *rapid.T) string {
+		return strings.ReplaceAll(rapid.SampledFrom(moves).Draw(t, "move"), "%", rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "client"))
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		start, abandoned, rest := rapid.SliceOfN(move, 5, 30).Draw(t, "start"), rapid.SliceOfN(move, 5, 30).Draw(t, "abandoned"), rapid.SliceOfN(move, 5, 30).Draw(t, "rest")
+		fork := len(entriesOf(start...))
+		straight := entriesOf(append(start[:len(start):len(start)], rest...)...)
+
+		rewound, server := timeline.New(), redis.New(redis.Options{})
+		apply := func(server *redis.Server, from int, entries []journal.Entry) {
+			for i, entry := range entries {
+				rewound.Before(from+i, entry)
+				server.Apply(entry)
+				rewound.After(server.Output().Bytes, server.Output().Spans)
+				server.Output().Reset()
+			}
+		}
+		rewound.Begin(server, 0)
+		apply(server, 0, straight[:fork])
+		checkpoint, _ := server.Checkpoint()
+		apply(server, fork, entriesOf(append(start, abandoned...)...)[fork:])
+		server, _ = redis.Restore(checkpoint)
+		rewound.Begin(server, fork)
+		apply(server, fork, straight[fork:])
+
+		want := timeline.Record(redis.New(redis.Options{}), straight)
+		if diff := cmp.Diff(views(want), views(rewound)); diff != "" {
+			t.Fatal(diff)
+		}
+		rewound.Forget(fork)
+		if got, all := allSteps(rewound, timeline.Filter{}), allSteps(want, timeline.Filter{}); len(got) > 0 && !cmp.Equal(got, all[len(all)-len(got):]) {
+			t.Fatal("forgetting changed the steps that were kept")
+		}
+	})
+}
+
+func views(t *timeline.Timeline) []any {
+	all := []any{allSteps(t, timeline.Filter{}), allSteps(t, timeline.Filter{Key: "k"}), t.Lanes()}
+	for _, lane := range t.Lanes() {
+		steps, _ := t.Shell(lane.Name, timeline.Range{ToEntry: math.MaxInt, Count: math.MaxInt32})
+		all = append(all, steps)
+	}
+	return all
+}
+
+func BenchmarkRecord(b *testing.B) {
+	lines := make([]string, 100_000)
+	for i := range lines {
+		lines[i] = fmt.Sprintf("c%d> SET key:%d value", i%3, i)
+	}
+	entries := entriesOf(lines...)
+	for b.Loop() {
+		timeline.Record(redis.New(redis.Options{}), entries)
+	}
+}
