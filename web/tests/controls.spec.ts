@@ -1,0 +1,101 @@
+import { expect, test } from "./fixtures";
+
+test("the clock pauses and jumps", async ({ app }) => {
+  const alice = (await app.open()).shell("alice");
+  await app.button("Pause the clock").click();
+  await alice.run("SET lock me EX 60");
+  await app.button("Move the clock +1s").click();
+  expect(await alice.reply("PTTL lock")).toBe("(integer) 59000");
+  await expect(app.key("lock")).toContainText("TTL 59s");
+  await app.button("Move the clock +1m").click();
+  await expect(app.keys).toContainText("No keys yet");
+
+  await alice.run("BLPOP jobs 0.05");
+  await app.button("Paused: resume the clock").click();
+  await expect(alice.output).toContainText("Nothing came before the timeout.");
+});
+
+test("a dropped client loses its transaction", async ({ app }) => {
+  const alice = (await app.open()).shell("alice");
+  await alice.run("MULTI");
+  await expect(alice.pane).toContainText("in MULTI");
+  await app.choose("Faults", "Drop alice");
+  await expect(alice.output).toContainText("alice's connection was dropped.Its open transaction was discarded.");
+  expect(await alice.reply("EXEC")).toContain("EXEC without MULTI");
+});
+
+test("what survives a restart or a power cut depends on the persistence setting", async ({ app }) => {
+  const alice = (await app.open()).shell("alice");
+  await alice.run("SET saved 1");
+  await app.choose("Faults", "Restart");
+  await expect(alice.output).toContainText("The server restarted and kept its data.");
+  await alice.run("SET unsaved 1");
+  await app.choose("Faults", "Cut the power");
+  await expect(alice.output).toContainText("were lost: 1.They had changed unsaved.");
+  await expect(app.keys.getByRole("listitem")).toHaveText(['savedstring"1"']);
+
+  await app.choose("Faults", "Append-only file, always");
+  await expect(alice.output).toContainText("appendfsync always");
+  await alice.run("SET logged 1");
+  await app.choose("Faults", "Cut the power");
+  await expect(alice.output).toContainText("nothing was lost");
+  await expect(app.key("logged")).toBeVisible();
+});
+
+test("a dead loop leaves the page alive, and its notice offers the way out", async ({ app }) => {
+  const [alice, bob] = [(await app.open()).shell("alice"), app.shell("bob")];
+  await bob.run("CONFIG SET busy-reply-threshold 50");
+  await alice.run('EVAL "while true do end" 0');
+  await expect(await bob.run("PING")).toContainText(/BUSY.*alice's script is still running/s);
+  await app.button("SCRIPT KILL").click();
+  await expect(alice.output).toContainText("Script killed by user");
+
+  await alice.run(`EVAL "redis.call('SET', 'k', 1) while true do end" 0`);
+  expect(await bob.reply("SCRIPT KILL")).toContain("UNKILLABLE");
+  await app.button("SHUTDOWN NOSAVE").click();
+  await expect(app.button("SHUTDOWN NOSAVE")).toHaveCount(0);
+  expect(await alice.reply("GET k")).toBe("(nil)");
+});
+
+test("a delayed client's command is on its way while another gets ahead", async ({ app, page }) => {
+  await page.clock.install();
+  const [alice, bob] = [(await app.open()).shell("alice"), app.shell("bob")];
+  await app.choose("Options of alice", "1000 ms");
+  await page.clock.pauseAt(Date.now() + 3_600_000);
+  await alice.type("INCR n");
+  await bob.type("INCR n");
+  await page.clock.runFor(400);
+  await expect(bob.output).toContainText("(integer) 1");
+  await expect(alice.output).toBeEmpty();
+  await page.clock.resume();
+  await expect(alice.output).toContainText("(integer) 2");
+});
+
+test("a batch takes a round trip for each command, or one as a pipeline", async ({ app, page }) => {
+  await (await app.open()).button("Pipelining").click();
+  await page.getByLabel("Times").fill("12");
+  await page.getByLabel("Round trip, ms").fill("5");
+  await app.button("Send both ways").click();
+  await expect(page.getByRole("row", { name: /One by one/ })).toContainText(/\d s12 round trips/);
+  await expect(page.getByRole("row", { name: /Pipeline/ })).toContainText(/\d s1 round trip$/);
+  await expect(app.key("demo:count")).toContainText('"24"');
+  await expect(page.locator(".diagram-group.pipeline")).toHaveCount(1);
+});
+
+test("an idle page sets no timers and asks the engine nothing", async ({ app, page }) => {
+  await page.clock.install();
+  await page.addInitScript(() => {
+    const { postMessage } = Worker.prototype;
+    globalThis.asked = 0;
+    Worker.prototype.postMessage = function (...args) {
+      asked++;
+      postMessage.apply(this, args);
+    };
+  });
+  await (await app.open()).shell("alice").run("SET k v");
+  await expect(async () => {
+    const before = await page.evaluate(() => asked);
+    await page.clock.runFor(600_000);
+    expect(await page.evaluate(() => asked)).toBe(before);
+  }).toPass();
+});

@@ -1,0 +1,58 @@
+import { expect, test } from "./fixtures";
+
+for (const colorScheme of ["light", "dark"]) {
+  for (const width of [1280, 360]) {
+    test(`is accessible and fits, ${colorScheme} at ${width} px`, async ({ app, page }) => {
+      await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+      await page.setViewportSize({ width, height: 740 });
+      await (await app.open())
+        .shell("alice")
+        .paste("alice> WATCH k\nbob> HSET k f v\nbob> EXPIRE k 99\nalice> MULTI\nalice> GET\nbob> BLPOP q 0\n");
+      await expect(app.shell("bob").pane).toContainText("blocked on q");
+      await app.expectAccessible();
+      for (const button of await page.locator(".header .button:visible").all())
+        await expect(button).toBeInViewport({ ratio: 0.99 });
+
+      if (width === 360) await page.getByRole("tab", { name: "Data" }).click();
+      await app.key("k").click();
+      await app.button("Faults").click();
+      await expect(page.getByRole("menu")).toBeInViewport({ ratio: 0.99 });
+      await app.expectAccessible();
+      await page.keyboard.press("Escape");
+
+      if (width === 360) await page.getByRole("tab", { name: "Timeline" }).click();
+      await page.getByRole("option", { name: /MULTI/ }).click();
+      await app.expectAccessible();
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+    });
+  }
+}
+
+test("menus and dialogs work by keyboard, and give the focus back", async ({ app, page }) => {
+  await (await app.open()).button("Options of bob").press("Enter");
+  await expect(page.getByRole("menuitem", { name: "Rename" })).toBeFocused();
+  await page.keyboard.press("ArrowDown");
+  await expect(page.getByRole("menuitem", { name: "Clear" })).toBeFocused();
+  await page.keyboard.press("Home");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("textbox", { name: "Name", exact: true })).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(app.button("Options of bob")).toBeFocused();
+});
+
+test.describe("in a Chinese browser", () => {
+  test.use({ locale: "zh-CN" });
+
+  test("speaks Chinese, sentences included, until it is switched", async ({ app, page }) => {
+    await app.open();
+    await page.getByRole("textbox", { name: "alice 的命令" }).fill("PUBLISH news hi");
+    await page.keyboard.press("Enter");
+    await expect(page.getByRole("log", { name: "alice 的输出" })).toContainText("(integer) 0没有人订阅 news");
+    await expect(page.locator("html")).toHaveAttribute("lang", "zh");
+    await app.button("English").click();
+    await expect(app.shell("alice").output).toContainText("Nobody was subscribed to news");
+    await app.button("Switch to the dark theme").click();
+    await page.reload();
+    await expect(app.button("Switch to the light theme")).toBeVisible();
+  });
+});
