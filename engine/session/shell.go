@@ -229,37 +229,29 @@ type PaneRequest struct {
 	Args   []string `json:"args"`
 }
 
-// sendFromPane behaves as a client library does: after connecting, it subscribes again to what it had.
+// sendFromPane behaves as a client library does. It speaks RESP3, in which a subscriber may
+// publish too, and after connecting it subscribes again to what it had.
 func (s *Session) sendFromPane(request PaneRequest) (None, error) {
-	var commands [][]string
-	if lane, _ := s.Timeline().Lane(request.Client); s.openLink(request.Client) == nil {
-		for _, command := range [][]string{append([]string{"SUBSCRIBE"}, lane.Channels...), append([]string{"PSUBSCRIBE"}, lane.Patterns...)} {
-			if len(command) > 1 {
-				commands = append(commands, command)
-			}
-		}
-	}
+	lane, _ := s.Timeline().Lane(request.Client)
+	reconnects := s.openLink(request.Client) == nil
 	l, err := s.dial(request.Client)
-	if err != nil {
-		return None{}, err
-	}
-	if args := request.Args; len(args) > 0 {
-		switch args[0] {
-		case "PUBLISH":
-			if !l.resp3 { // only in RESP3 may a subscriber publish
-				commands, l.resp3 = append(commands, []string{"HELLO", "3"}), true
-			}
-		case "UNSUBSCRIBE", "PUNSUBSCRIBE":
-			args = append(args[:1], unprint(args[len(args)-1]))
-		}
-		commands = append(commands, args)
-	}
-	for _, command := range commands {
-		if err := s.sendOn(l, command...); err != nil {
-			return None{}, err
+	send := func(needed bool, args ...string) {
+		if needed && err == nil {
+			err = s.sendOn(l, args...)
 		}
 	}
-	return None{}, nil
+	if err == nil && !l.resp3 {
+		send(true, "HELLO", "3")
+		l.resp3 = err == nil
+	}
+	send(reconnects && len(lane.Channels) > 0, append([]string{"SUBSCRIBE"}, lane.Channels...)...)
+	send(reconnects && len(lane.Patterns) > 0, append([]string{"PSUBSCRIBE"}, lane.Patterns...)...)
+	args := request.Args
+	if len(args) == 2 && strings.HasSuffix(args[0], "UNSUBSCRIBE") {
+		args[1] = unprint(args[1])
+	}
+	send(len(args) > 0, args...)
+	return None{}, err
 }
 
 // ClientRequest names a client.

@@ -23,10 +23,11 @@ type OverviewRequest struct {
 type Overview struct {
 	Status
 	// Clients are those asked for that have ever connected, and others of this tab.
-	Clients     []ClientState `json:"clients,omitempty"`
-	ScriptBusy  bool          `json:"scriptBusy"`
-	ScriptWrote bool          `json:"scriptWrote"`
-	Persistence string        `json:"persistence"` // none, snapshots, or the value of appendfsync
+	Clients          []ClientState `json:"clients,omitempty"`
+	ScriptBusy       bool          `json:"scriptBusy"`
+	ScriptWrote      bool          `json:"scriptWrote"`
+	ScriptIsFunction bool          `json:"scriptIsFunction"`
+	Persistence      string        `json:"persistence"` // none, snapshots, or the value of appendfsync
 }
 
 // ClientState is a client's latest connection. One that has closed keeps its channels and patterns.
@@ -54,7 +55,7 @@ func (s *Session) overview(request OverviewRequest) (Overview, error) {
 		return Overview{}, err
 	}
 	script := server.Script()
-	o := Overview{ScriptBusy: script.Busy, ScriptWrote: script.Wrote, Persistence: persistenceOf(server)}
+	o := Overview{ScriptBusy: script.Busy, ScriptWrote: script.Wrote, ScriptIsFunction: script.Function, Persistence: persistenceOf(server)}
 	if o.Status, err = s.status(None{}); request.At > 0 {
 		o.Now = server.Now()
 	}

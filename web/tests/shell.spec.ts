@@ -1,7 +1,7 @@
 import { expect, test } from "./fixtures";
 
 test("takes typing before the wasm has arrived, and shows its progress", async ({ app, page }) => {
-  let arrive;
+  let arrive = (_?) => {};
   const arrived = new Promise((resolve) => {
     arrive = resolve;
   });

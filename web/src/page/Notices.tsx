@@ -22,9 +22,9 @@ export function Notices(): VNode {
 function BusyScript(): VNode | null {
   const { desk, rights, viewing } = usePlayground();
   const t = useText(pageText);
-  const { scriptBusy, scriptWrote } = desk.overview.value ?? {};
+  const { scriptBusy, scriptWrote, scriptIsFunction } = desk.overview.value ?? {};
   if (!scriptBusy || viewing.value) return null;
-  const command = scriptWrote ? "SHUTDOWN NOSAVE" : "SCRIPT KILL";
+  const command = scriptWrote ? "SHUTDOWN NOSAVE" : scriptIsFunction ? "FUNCTION KILL" : "SCRIPT KILL";
   const allowed = scriptWrote ? rights.control.value : rights.send.value;
   return (
     <Notice

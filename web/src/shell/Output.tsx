@@ -115,8 +115,12 @@ function AsideLines({ aside: { typed, help, cause }, client }: { aside: Aside; c
 /** The lines that have been entered and have yet to run. */
 export function Waiting({ client }: { client: Client }): VNode | null {
   const t = useText(shellText);
-  const { desk, sent, queue } = client;
-  const lines = [...sent.value, ...queue.value.flatMap((job) => job.lines?.map(({ text }) => text) ?? job.text)];
+  const { desk, sent, queue, unread } = client;
+  const lines = [
+    ...sent.value,
+    ...queue.value.flatMap((job) => job.lines?.map(({ text }) => text) ?? job.text),
+    ...unread.value,
+  ];
   if (lines.length === 0) return null;
   return (
     <div class="shell-waiting">

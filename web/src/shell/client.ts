@@ -24,6 +24,8 @@ interface Job extends RunOptions {
   /** As it was typed. The engine reads it when its turn comes, as it may not have arrived before. */
   text: string;
   lines?: Line[];
+  /** When its next round trip is due to begin. Keeping to this, the page's own work does not add to a delay. */
+  due?: number;
   done(finished: boolean): void;
 }
 
@@ -36,6 +38,8 @@ export class Client {
   readonly delay = signal(0);
   /** Lines that have been sent, and of which nothing has come back. */
   readonly sent = signal<string[]>([]);
+  /** What was entered at the prompt, and may turn out to have an open quote. */
+  readonly unread = signal<string[]>([]);
   readonly roundTrips = signal(0);
   readonly queue = signal<Job[]>([]);
   readonly state = computed(() => this.desk.overview.value?.clients?.find(({ name }) => name === this.name.value));
@@ -132,7 +136,8 @@ export class Client {
     const { signal } = this.#pump;
     try {
       for (let job = this.queue.peek()[0]; job; job = this.queue.peek()[0]) {
-        await this.#answered(signal);
+        job.due ??= performance.now();
+        if (await this.#awaitReplies(signal)) job.due = performance.now();
         await this.#advance(job, signal);
         signal.throwIfAborted();
         const finished = job.lines?.length === 0;
@@ -163,21 +168,22 @@ export class Client {
     else if (first) await this.#roundTrip(job, job.lines, signal);
   }
 
-  async #roundTrip({ pipeline = false }: Job, lines: Line[], signal: AbortSignal): Promise<void> {
+  async #roundTrip(job: Job, lines: Line[], signal: AbortSignal): Promise<void> {
+    const { pipeline = false, due = 0 } = job;
     const delay = this.delay.peek();
-    const began = performance.now();
+    job.due = delay > 0 ? due + delay : undefined;
     const most = pipeline ? lines.length : delay > 0 || lines[0].hint ? 1 : maxBatch;
     const end = lines.findIndex((line, i) => i >= most || line.local || (i > 0 && line.hint && !pipeline));
     const texts = lines.slice(0, end < 0 ? undefined : end).map(({ command }) => command);
 
-    await sleep(delay / 2, signal);
+    await sleepUntil(due + delay / 2, signal);
     this.feed.held = delay > 0;
     const { sent, started } = await this.desk.engine.ask("shell.send", {
       client: this.name.peek(),
       lines: texts,
       pipeline,
     });
-    await sleep(began + delay - performance.now(), signal);
+    await sleepUntil(due + delay, signal);
     const [{ hint }] = lines.splice(0, sent);
     this.feed.held = false;
     this.roundTrips.value += pipeline ? 1 : sent;
@@ -186,20 +192,20 @@ export class Client {
     if (hint && this.feed.steps.peek().at(-1)?.failed) this.feed.say({ cause: hint });
   }
 
-  /** Waits until the server owes this client no reply. */
-  async #answered(signal: AbortSignal): Promise<void> {
+  /** Waits until the server owes this client no reply, and tells whether it did. */
+  async #awaitReplies(signal: AbortSignal): Promise<boolean> {
     const { engine } = this.desk;
     let wake = (): void => {};
     const stop = engine.on("change", () => wake());
     signal.onabort = () => wake();
     try {
-      for (;;) {
+      for (let waited = false; ; waited = true) {
         const changed = new Promise<void>((resolve) => {
           wake = resolve;
         });
         const waiting = await engine.ask("shell.waiting", { client: this.name.peek() });
         signal.throwIfAborted();
-        if (!waiting) return;
+        if (!waiting) return waited;
         await changed;
       }
     } finally {
@@ -213,7 +219,8 @@ export class Client {
   }
 }
 
-async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
+  const milliseconds = time - performance.now();
   if (milliseconds > 0) await new Promise((resolve) => setTimeout(resolve, milliseconds));
   signal.throwIfAborted();
 }

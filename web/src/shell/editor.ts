@@ -28,8 +28,6 @@ export class LineEditor {
   /** How many lines back in the history the draft is, and what was typed before going there. */
   #back = 0;
   #unsent = "";
-  /** Lines that were entered and have yet to be read. */
-  readonly #entered: string[] = [];
 
   constructor(private readonly client: Client) {}
 
@@ -66,20 +64,25 @@ export class LineEditor {
     this.type("");
     this.client.desk.viewing.value = null;
     // Only the engine can tell whether a quote is open, and a line without one need not wait for it.
-    if (this.#entered.length === 0 && !/["'\n]/.test(text)) void this.client.run(text);
-    else if (this.#entered.push(text) === 1) this.#read().catch(this.client.desk.report);
+    const { unread } = this.client;
+    if (unread.value.length === 0 && !/["'\n]/.test(text)) {
+      void this.client.run(text);
+      return;
+    }
+    unread.value = [...unread.value, text];
+    if (unread.value.length === 1) this.#read().catch(this.client.desk.report);
   }
 
   /** Runs the entered lines, joining one with an open quote to what follows it. */
   async #read(): Promise<void> {
     const { client } = this;
     let text = "";
-    while (this.#entered.length > 0) {
-      text += this.#entered[0];
+    while (client.unread.value.length > 0) {
+      text += client.unread.value[0];
       const { unfinished, lines = [] } = await client.desk.engine.ask("shell.read", { text });
-      if (!unfinished) await this.#run(text, lines);
+      if (!unfinished) void this.#run(text, lines);
       text = unfinished ? `${text}\n` : "";
-      this.#entered.shift();
+      client.unread.value = client.unread.value.slice(1);
     }
     if (!text) return;
     this.type(text + client.draft.peek());

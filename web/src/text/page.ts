@@ -58,8 +58,8 @@ export const pageText = catalogue({
   ],
   killable: ["It has written nothing, so it can be killed.", "它还没有写入数据，可以终止。"],
   unkillable: [
-    "It has written, so SCRIPT KILL answers UNKILLABLE. Only a shutdown stops it, which loses whatever is not on disk.",
-    "它已经写入了数据，所以 SCRIPT KILL 会回复 UNKILLABLE。只有关闭服务器才能停止它，尚未落盘的数据会丢失。",
+    "It has written, so a KILL gets UNKILLABLE. Only a shutdown stops it, which loses whatever is not on disk.",
+    "它已经写入了数据，所以 KILL 会得到 UNKILLABLE。只有关闭服务器才能停止它，尚未落盘的数据会丢失。",
   ],
 
   viewingPast: [(step: number) => `Looking back at step ${step}.`, (step: number) => `正在回看第 ${step} 步。`],
