@@ -180,9 +180,9 @@ func CheckEncoding(source string) *Error {
 		case i == 0 && (strings.HasPrefix(line, "\xff\xfe") || strings.HasPrefix(line, "\xfe\xff")):
 			return &Error{Line: 1, Cause: phrase.New("the file is UTF-16, not UTF-8; save it as UTF-8")}
 		case strings.Contains(line, "\x00"):
-			return &Error{Line: i+1, Cause: phrase.New("this line holds a NUL byte, so the file is not UTF-8 text; save it as UTF-8")}
+			return &Error{Line: i + 1, Cause: phrase.New("this line holds a NUL byte, so the file is not UTF-8 text; save it as UTF-8")}
 		case !utf8.ValidString(line):
-			return &Error{Line: i+1, Cause: phrase.New("this line is not valid UTF-8; save the file as UTF-8")}
+			return &Error{Line: i + 1, Cause: phrase.New("this line is not valid UTF-8; save the file as UTF-8")}
 		}
 	}
 	return nil

@@ -138,6 +138,9 @@ func (b rebuilder) scriptsAndSettings(base *redis.Server) error {
 	defer copied.Close()
 	defer fresh.Close()
 
+	for _, script := range base.Scripts() {
+		b.send("SCRIPT", "LOAD", script.Source)
+	}
 	for _, library := range query(copied, "FUNCTION", "LIST", "WITHCODE") {
 		b.send("FUNCTION", "LOAD", library.Items[len(library.Items)-1].Text)
 	}

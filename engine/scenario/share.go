@@ -33,8 +33,8 @@ type Shared struct {
 	Commands int `json:"commands"`
 	// Exact says that the file gives the replies that the history gave.
 	Exact bool `json:"exact"`
-	// Tidied says that History.Tidy was followed.
-	Tidied bool `json:"tidied"`
+	// TidyRefused says that History.Tidy was not followed.
+	TidyRefused bool `json:"tidyRefused"`
 	// Rebuilt says that the file begins with commands that rebuild History.Base.
 	Rebuilt bool `json:"rebuilt"`
 }
@@ -88,7 +88,7 @@ func (r *recording) write(h History, tidy bool) (Shared, error) {
 	}
 	return Shared{
 		Source: file.Update(results), Commands: r.commands,
-		Exact: replies.Sum64() == r.replies, Tidied: tidy, Rebuilt: r.rebuilt,
+		Exact: replies.Sum64() == r.replies, TidyRefused: h.Tidy && !tidy, Rebuilt: r.rebuilt,
 	}, nil
 }
 

@@ -68,7 +68,7 @@ var (
 		"HSET h f v", "HPEXPIRE h 300 FIELDS 1 f", "ZADD z 1.5 m", "MULTI", "EXEC", "WATCH k", "SUBSCRIBE c d", "PUBLISH c m", "HELLO 3",
 		"SELECT 1", "RESET", "QUIT", "SAVE", "CONFIG SET appendonly yes", "CONFIG SET notify-keyspace-events KEA", "PSUBSCRIBE *",
 		"CLIENT REPLY SKIP", "CLIENT PAUSE 200 WRITE", "CLIENT KILL TYPE pubsub", "SCRIPT KILL", "redis-cli PING", "-x", "'' ''", "# no",
-		`EVAL "return math.random(1000)" 0`, `EVAL "return {ok=ARGV[1]}" 0 "@crash"`, `EVAL "for i=1,3e6 do end return 1" 0`,
+		`EVAL "return math.random(1000)" 0`, `EVAL "return {ok=ARGV[1]}" 0 "@crash"`,
 	}
 	someScripts = []string{"return KEYS[1]\n", "return ARGV", "return 1  \n", "-- ```\nreturn '\u00a0'\r\n"}
 	someNames   = []string{"alice", "alice", "小明", "Ann Lee", "", "redis"}
@@ -137,7 +137,11 @@ func TestSharedHistoriesReplayExactly(t *testing.T) {
 			author := newTab()
 			author.do(journal.Seed, 0, "42")
 			author.do(journal.Connect, author.NewConn(), "alice")
-			for range 60 {
+			for i := range 60 {
+				if i == 10 && seed%100 == 0 {
+					author.do(journal.Connect, author.NewConn(), "slow")
+					author.send(author.lastConn, `EVAL "for i=1,5.3e6 do end return 1" 0`) // a few slices
+				}
 				author.act(r)
 			}
 			for author.server.Script().Running {
@@ -180,12 +184,12 @@ func TestSharedFileReadsWell(t *testing.T) {
 	if diff := cmp.Diff(exact, share(false).Source); diff != "" {
 		t.Error(diff)
 	}
-	if tidy := share(true); !tidy.Tidied || !strings.HasSuffix(tidy.Source, "```redis\n"+steps) {
+	if tidy := share(true); tidy.TidyRefused || !strings.HasSuffix(tidy.Source, "```redis\n"+steps) {
 		t.Error(tidy)
 	}
 	author.now += 1500
 	author.send(7, "PTTL k")
-	if timed := share(true); timed.Tidied || !timed.Exact {
+	if timed := share(true); !timed.TidyRefused || !timed.Exact {
 		t.Error("a reply that depends on a pause was tidied:", timed)
 	}
 }

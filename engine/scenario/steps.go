@@ -11,22 +11,22 @@ func (s *Step) IsTiming() bool {
 func (s *Step) isBeat() bool { return !s.IsTiming() && s.Kind != Pipeline && s.Kind != End }
 
 // Move returns the position, in steps played, that lies so many commands or faults after or before another.
-func (f *File) Move(position, beats int) int {
-	for ; beats > 0 && position < len(f.Steps); position++ {
-		if f.Steps[position].isBeat() {
+func Move(steps []Step, position, beats int) int {
+	for ; beats > 0 && position < len(steps); position++ {
+		if steps[position].isBeat() {
 			beats--
 		}
 	}
 	for ; beats < 0 && position > 0; position-- {
-		if f.Steps[position-1].isBeat() {
+		if steps[position-1].isBeat() {
 			beats++
 		}
 	}
 	// The steps that lead up to a beat belong to it, so that the clock shows the time of the last one.
-	if !slices.ContainsFunc(f.Steps[position:], func(s Step) bool { return s.isBeat() }) {
-		return len(f.Steps)
+	if !slices.ContainsFunc(steps[position:], func(s Step) bool { return s.isBeat() }) {
+		return len(steps)
 	}
-	for position > 0 && !f.Steps[position-1].isBeat() {
+	for position > 0 && !steps[position-1].isBeat() {
 		position--
 	}
 	return position

@@ -35,6 +35,8 @@ type Step struct {
 	Amount int64
 	// Line and End are the first and last line of the command.
 	Line, End int
+	// Comments are the comment lines since the step before.
+	Comments []string
 	// Expected is what the lines below the step say.
 	Expected Outcome
 
@@ -51,6 +53,7 @@ type transcriptReader struct {
 	steps     []Step
 	first     int    // the first step of the current block
 	pipelines []Step // the open ones
+	comments  []string
 	clients   map[string]bool
 }
 
@@ -58,12 +61,13 @@ func (r *transcriptReader) add(step Step) {
 	if r.clients == nil {
 		r.clients = map[string]bool{}
 	}
+	step.Comments, r.comments = r.comments, nil
 	r.steps, r.clients[step.Client] = append(r.steps, step), true
 }
 
 // read adds the steps of one block, whose text starts on the given line.
 func (r *transcriptReader) read(text string, line int) error {
-	r.first = len(r.steps)
+	r.first, r.comments = len(r.steps), nil
 	prompted := hasPrompts(text)
 	for text != "" {
 		whole, rest, _ := strings.Cut(text, "\n")
@@ -163,13 +167,15 @@ func (r *transcriptReader) addCommand(step Step, text string) (rest string, _ er
 
 // readOther reads a line that is not a command. Step holds its place.
 func (r *transcriptReader) readOther(at Step, line string) error {
-	if line == "" || line[0] == '#' || isChatter(line) {
+	switch {
+	case line == "" || isChatter(line):
 		return nil
-	}
-	if line[0] == '@' {
+	case line[0] == '#':
+		r.comments = append(r.comments, line)
+		return nil
+	case line[0] == '@':
 		return r.addDirective(at, line)
-	}
-	if r.typed {
+	case r.typed:
 		return nil
 	}
 	if len(r.steps) == r.first {

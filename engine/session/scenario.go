@@ -90,8 +90,6 @@ func (s *Session) restartScenario() error {
 type ScenarioProgress struct {
 	Position    int `json:"position"`
 	Differences int `json:"differences"`
-	// TakenOver says that the history has gone on since the last step that was played.
-	TakenOver bool `json:"takenOver"`
 }
 
 // scenarioProgress forgets the steps that a rewind has taken back.
@@ -104,8 +102,7 @@ func (s *Session) scenarioProgress(None) (ScenarioProgress, error) {
 	if len(played) == 0 {
 		return ScenarioProgress{}, nil
 	}
-	last := played[len(played)-1]
-	return ScenarioProgress{len(played), last.differences, s.replica.Next() > last.next}, nil
+	return ScenarioProgress{len(played), played[len(played)-1].differences}, nil
 }
 
 func (s *Session) stillPlayed(p *playedStep) bool {
@@ -148,6 +145,8 @@ func (s *Session) seekScenario(request ScenarioSeek) (ScenarioProgress, error) {
 // ScenarioMove asks for so many commands or faults to be played, or if negative taken back.
 type ScenarioMove struct {
 	By int `json:"by"`
+	// Until is the end of a block. The move stops there, and goes there if no command is left before it.
+	Until int `json:"until,omitempty"`
 }
 
 func (s *Session) moveScenario(request ScenarioMove) (ScenarioProgress, error) {
@@ -156,7 +155,11 @@ func (s *Session) moveScenario(request ScenarioMove) (ScenarioProgress, error) {
 		return ScenarioProgress{}, err
 	}
 	progress, _ := s.scenarioProgress(None{})
-	return s.seekScenario(ScenarioSeek{file.Move(progress.Position, request.By)})
+	steps := file.Steps
+	if request.Until > progress.Position && request.Until < len(steps) {
+		steps = steps[:request.Until]
+	}
+	return s.seekScenario(ScenarioSeek{scenario.Move(steps, progress.Position, request.By)})
 }
 
 func (s *Session) loadedScenario() (*scenario.File, error) {
@@ -193,7 +196,7 @@ func (s *Session) playScenario(steps []scenario.Step) error {
 	for i := range steps {
 		result, err := state.player.Step(&steps[i])
 		if err != nil {
-			s.Skipped(err.Error())
+			s.Skipped(AsPhrase(err).Args[0])
 			return err
 		}
 		s.clock.Last = engine.Now
@@ -212,10 +215,10 @@ func (s *Session) playScenario(steps []scenario.Step) error {
 // clientConns finds the open connection of each client.
 func (s *Session) clientConns() map[string]journal.ConnID {
 	conns := map[string]journal.ConnID{}
-	server := s.replica.Server()
-	for _, id := range server.Conns() {
-		conn, _ := server.Conn(id)
-		conns[conn.Label] = id
+	for _, lane := range s.Timeline().Lanes() {
+		if _, open := s.replica.Server().Conn(lane.Conn); open {
+			conns[lane.Name] = lane.Conn
+		}
 	}
 	return conns
 }

@@ -66,9 +66,10 @@ func (r ScenarioRange) within(file *scenario.File) (from, to int) {
 
 // A ScenarioStep is a step as the page shows it.
 type ScenarioStep struct {
-	Index  int    `json:"index"`
-	Client string `json:"client,omitempty"` // of a command
-	Text   string `json:"text"`
+	Index    int      `json:"index"`
+	Client   string   `json:"client,omitempty"` // of a command
+	Text     string   `json:"text"`
+	Comments []string `json:"comments,omitempty"`
 	// Lines is what the file expects. Once the step is played, it is what happened.
 	Lines []string `json:"lines,omitempty"`
 	// Differs says that the file expects something else, which is then in Expected.
@@ -87,7 +88,7 @@ func (s *Session) scenarioSteps(request ScenarioRange) ([]ScenarioStep, error) {
 	var shown []ScenarioStep
 	for i, to := request.within(file); i < to; i++ {
 		step := &file.Steps[i]
-		view := ScenarioStep{Index: i, Text: clipLine(step.Text), Lines: clipOutcome(step.Expected)}
+		view := ScenarioStep{Index: i, Text: clipLine(step.Text), Comments: clipLines(step.Comments), Lines: clipLines(step.Expected.Lines())}
 		if step.Kind == scenario.Send {
 			view.Client = step.Client
 		}
@@ -96,24 +97,23 @@ func (s *Session) scenarioSteps(request ScenarioRange) ([]ScenarioStep, error) {
 			if result.Differs {
 				view.Differs, view.Expected = true, view.Lines
 			}
-			view.Lines, view.Hint = clipOutcome(result.Actual), result.Hint
+			view.Lines, view.Hint = clipLines(result.Actual.Lines()), result.Hint
 		}
-		if !step.IsTiming() || view.Lines != nil {
+		if !step.IsTiming() || view.Lines != nil || view.Comments != nil {
 			shown = append(shown, view)
 		}
 	}
 	return shown, nil
 }
 
-func clipOutcome(outcome scenario.Outcome) []string {
-	lines := outcome.Lines()
-	if len(lines) > maxShownReplyLines {
-		lines = append(lines[:maxShownReplyLines], "…")
-	}
+func clipLines(lines []string) (shown []string) {
 	for i, line := range lines {
-		lines[i] = clipLine(scenario.Unescape(line))
+		if i == maxShownReplyLines {
+			return append(shown, "…")
+		}
+		shown = append(shown, clipLine(scenario.Unescape(line)))
 	}
-	return lines
+	return shown
 }
 
 func clipLine(line string) string {

@@ -2,7 +2,7 @@
 // but a constructed sheet to a shadow root. So each editor has a shadow root of
 // its own, into which the page's colours are inherited.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, undoDepth } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, keymap, lineNumbers, WidgetType } from "@codemirror/view";
@@ -66,6 +66,10 @@ export class CodeView {
     if (settings === this.#applied) return;
     this.#applied = settings;
     view.dispatch({ effects: this.#settings.reconfigure(settingsFor(options)) });
+    // Someone who has not begun to edit is shown the fault; someone who has is not interrupted.
+    if (problems[0] && undoDepth(view.state) === 0) {
+      view.dispatch({ effects: EditorView.scrollIntoView(lineAt(view.state, problems[0].line).to, { yMargin: 60 }) });
+    }
   }
 
   destroy(): void {
@@ -88,6 +92,7 @@ export class CodeView {
       syntaxHighlighting(highlighting),
       theme,
       EditorView.lineWrapping,
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       this.#settings.of([]),
       EditorView.updateListener.of(({ docChanged, state, transactions }) => {
         if (!docChanged || transactions.some((change) => change.annotation(fromOptions))) return;
@@ -96,6 +101,16 @@ export class CodeView {
       }),
     ];
   }
+}
+
+/** Left to itself, Chromium keeps the colours of replaced text in style attributes, which the CSP forbids. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || data === null || view.state.readOnly) return false;
+  // A selection made by a script or an assistive tool may not have been announced yet.
+  document.dispatchEvent(new Event("selectionchange"));
+  if (view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 function settingsFor({ label, language, onChange, problems = [], markedLine }: EditorOptions): Extension {

@@ -1,9 +1,150 @@
+// The site's ways into scenarios: links, files, the editor and Share. Each opens on
+// an engine of its own, so neither the user's saved work nor a room is ever touched,
+// and nothing runs until it is asked to.
+
+import { effect } from "@preact/signals";
+import type { VNode } from "preact";
+import type { OpenedScenario } from "../engine";
+import type { Desk } from "../page/desk";
+import { features } from "../page/features";
 import type { Playground } from "../page/playground";
+import { useText } from "../text/locale";
+import { scenarioText } from "../text/scenario";
+import { Button, Menu, MenuItem } from "../ui";
+import { EditorDialog } from "./EditorDialog";
+import { addressOf, downloadScenario, maxFileMiB, readBase64 } from "./files";
+import { ShareDialog, startRoom } from "./ShareDialog";
+import { Scenario, ScenarioPanel } from "./view";
 
-export function share(_playground: Playground): void {}
+const sampleTranscript = `\`\`\`redis
+alice> SET stock 10
+alice> GET stock
+bob> GET stock
+alice> SET stock 9
+bob> SET stock 9
+\`\`\`
+`;
 
-export function open(_playground: Playground): void {}
+class Scenarios {
+  shown?: Scenario;
+  /** What was in the editor when it was closed without opening it. */
+  draft?: string;
 
-export function openLink(_playground: Playground, _hash: string): void {}
+  constructor(readonly playground: Playground) {}
 
-export function openFile(_playground: Playground, _file: File): void {}
+  /** The source of the scenario on show, if there is one. */
+  get source(): string | undefined {
+    return this.shown?.desk === this.playground.desk ? this.shown.source.value : undefined;
+  }
+}
+
+export function share(playground: Playground): void {
+  playground.dialog.value = <ShareDialog source={playground.feature(Scenarios).source} history />;
+}
+
+/** Offers a link to any scenario, and its file. */
+export function shareSource(playground: Playground, source: string): void {
+  playground.dialog.value = <ShareDialog source={source} />;
+}
+
+export function open(playground: Playground): void {
+  const { draft, source } = playground.feature(Scenarios);
+  edit(playground, draft ?? source ?? playground.locale.text(scenarioText).sample + sampleTranscript);
+}
+
+function edit(playground: Playground, source: string): void {
+  const scenarios = playground.feature(Scenarios);
+  playground.dialog.value = (
+    <EditorDialog
+      key={source}
+      source={source}
+      onChange={(draft) => {
+        scenarios.draft = draft;
+      }}
+      onFile={(file) => features.openFile(playground, file)}
+      onOpen={(edited) => {
+        scenarios.draft = undefined;
+        return openSource(playground, edited);
+      }}
+    />
+  );
+}
+
+export async function openLink(playground: Playground, link: string): Promise<void> {
+  const name = playground.locale.text(scenarioText).theLink;
+  await openText(playground, name, () => playground.engine.ask("scenario.openLink", { link }));
+}
+
+export async function openFile(playground: Playground, file: File): Promise<void> {
+  await openText(playground, file.name, async () => {
+    if (file.size > maxFileMiB << 20) throw new Error(playground.locale.text(scenarioText).tooLarge(maxFileMiB));
+    return playground.engine.ask("scenario.readFile", { base64: await readBase64(file) });
+  });
+}
+
+async function openText(playground: Playground, name: string, read: () => Promise<OpenedScenario>): Promise<void> {
+  const { locale } = playground;
+  const t = locale.text(scenarioText);
+  try {
+    const { source, problem } = await read();
+    if (problem) throw new Error(t.onLine(problem.line, locale.error({ phrase: problem.cause })));
+    await openSource(playground, source);
+  } catch (error) {
+    playground.closeDialog();
+    playground.notify({ tone: "danger", text: t.cannotOpen(name, locale.error(error)) });
+  }
+  // A page that starts at a link has a bare desk, which stays if the link cannot be opened.
+  if (playground.desk.options.name === "" && playground.desk.panes.value.length === 0) playground.desk.add("shell");
+}
+
+/** Shows a scenario. A malformed one is shown in the editor, with the fault on its line. */
+export async function openSource(playground: Playground, source: string): Promise<void> {
+  const { title, race, problem } = await playground.engine.ask("scenario.check", { source });
+  if (problem) return edit(playground, source);
+  playground.closeDialog();
+  if (race) {
+    const openRace: (playground: Playground, source: string) => void = features.openRaces;
+    return openRace(playground, source);
+  }
+  playground.visit({ name: title || playground.locale.text(scenarioText).scenario });
+  const scenario = await Scenario.load(playground, source);
+  playground.feature(Scenarios).shown = scenario;
+  playground.main.value = playground.bar.value = null;
+  playground.wide.value = false;
+  playground.side.value = (
+    <ScenarioPanel
+      key={scenario}
+      scenario={scenario}
+      actions={<Actions scenario={scenario} />}
+      onClose={() => playground.goHome()}
+    />
+  );
+  effect(() => void keepInAddress(scenario.desk, scenario.source.value));
+}
+
+/** Makes the address a link to the scenario, so that a reload keeps it and its edits. */
+export async function keepInAddress(desk: Desk, source: string): Promise<void> {
+  const fragment = await desk.engine.ask("scenario.link", { source }).catch(() => "");
+  if (!desk.closed) history.replaceState(null, "", addressOf(fragment));
+}
+
+function Actions({ scenario }: { scenario: Scenario }): VNode {
+  const t = useText(scenarioText);
+  const { playground, source, desk } = scenario;
+  return (
+    <>
+      <Button kind="quiet" small icon="edit" label={t.edit} onClick={() => edit(playground, source.value)} />
+      <Menu small icon="more" label={t.more}>
+        <MenuItem icon="link" onSelect={() => shareSource(playground, source.value)}>
+          {t.shareScenario}
+        </MenuItem>
+        <MenuItem icon="download" onSelect={() => downloadScenario(desk.engine, source.value).catch(desk.report)}>
+          {t.download}
+        </MenuItem>
+        <MenuItem icon="people" onSelect={() => startRoom(playground, source.value)}>
+          {t.startRoom}
+        </MenuItem>
+      </Menu>
+    </>
+  );
+}

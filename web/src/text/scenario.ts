@@ -16,7 +16,7 @@ export const scenarioText = catalogue({
   takeOverHelp: ["Start the clock and type in the shells yourself", "让时钟走起来，自己在终端里输入"],
   finished: ["Played to the end.", "已播放完毕。"],
   differences: [
-    (n: number) => `${plural(n, "step")} gave another reply than the scenario has.`,
+    (n: number) => `${plural(n, "step")} turned out differently from the scenario.`,
     (n: number) => `有 ${n} 步的回复与场景中记录的不同。`,
   ],
   more: ["More", "更多"],

@@ -1,0 +1,78 @@
+import { useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { Editor } from "../editor";
+import { usePlayground } from "../page/playground";
+import { useText } from "../text/locale";
+import { scenarioText } from "../text/scenario";
+import { Button, Dialog } from "../ui";
+import { downloadScenario } from "./files";
+import { useProblem } from "./useProblem";
+
+interface EditorDialogProps {
+  source: string;
+  onChange: (source: string) => void;
+  onFile: (file: File) => void;
+  onOpen: (source: string) => Promise<unknown>;
+}
+
+export function EditorDialog({ source, onChange, onFile, onOpen }: EditorDialogProps): VNode {
+  const { engine, closeDialog, report } = usePlayground();
+  const t = useText(scenarioText);
+  const text = useSignal(source);
+  const picker = useRef<HTMLInputElement>(null);
+  const { problem, check } = useProblem(text.value, () => text.value);
+
+  function change(value: string): void {
+    text.value = value;
+    onChange(value);
+  }
+
+  const ifSound = (act: () => Promise<unknown>) => (): void =>
+    void check()
+      .then((faulty) => faulty || act())
+      .catch(report);
+  const open = ifSound(() => onOpen(text.value));
+  const fillIn = ifSound(async () => change(await engine.ask("scenario.update", { source: text.value })));
+
+  const actions = (
+    <>
+      <Button icon="folder" onClick={() => picker.current?.click()}>
+        {t.chooseFile}
+      </Button>
+      <Button icon="download" onClick={() => downloadScenario(engine, text.value).catch(report)}>
+        {t.download}
+      </Button>
+      <span class="grow" />
+      <Button onClick={fillIn}>{t.fillIn}</Button>
+      <Button kind="primary" onClick={open}>
+        {t.open}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={t.openTitle} wide actions={actions} onClose={closeDialog}>
+      <p class="muted">{t.openHelp}</p>
+      <Editor
+        class="scenario-editor"
+        value={text.value}
+        label={t.source}
+        language="scenario"
+        problems={problem && [problem]}
+        autofocus
+        onChange={change}
+        onSubmit={open}
+      />
+      <p role="alert" class="scenario-problem clip">
+        {problem && t.onLine(problem.line, problem.message)}
+      </p>
+      <input
+        ref={picker}
+        type="file"
+        accept=".md,.markdown,.txt"
+        hidden
+        onChange={({ currentTarget: { files } }) => files?.[0] && onFile(files[0])}
+      />
+    </Dialog>
+  );
+}
