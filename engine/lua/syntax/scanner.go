@@ -119,14 +119,10 @@ func (s *scanner) long(width int, what string) token {
 			text = append(text, '\n')
 			continue
 		}
-		if c == '[' || c == ']' {
-			found, ok := s.bracket()
-			if ok && found == width && c == ']' {
+		if c == ']' {
+			if found, ok := s.bracket(); ok && found == width {
 				s.at += width
 				return token{stringToken, string(text) + s.source[s.at-width:s.at], width}
-			}
-			if ok && found == 2 && width == 2 {
-				s.reject("nesting of [[...]] is deprecated", "[")
 			}
 		}
 		text = append(text, c)
