@@ -42,7 +42,7 @@ var _ = addFamily(family{
 		"sortpattern": `"#"|nosort|w*|w*|"h*"|"h*->a"|"h*->b"|"w*->"|*`,
 	},
 	commands: []string{
-		`!RPUSH (o1|o2) $sortelement... | SADD o3 $sortelement... | ZADD o4 (<1..9> $sortelement)...`,
+		`!RPUSH (o1|o2) $sortelement... | SADD o3 $sortelement... | ZADD o4 (<1..9> (<1..4>|<-9..20>.5|a))...`,
 		`!SET w<1..4> ($sortelement|$text) | HSET h<1..4> (a|b) $sortelement`,
 		`!DEL $sortable | SET o1 text | BLPOP o1 0 | LRANGE (o1|o2) 0 -1 | OBJECT ENCODING $sortable`,
 		`(SORT|SORT_RO) $sortable [LIMIT $index $count] [(GET $sortpattern)...] [ASC|DESC] [ALPHA]`,
