@@ -140,7 +140,7 @@ func (s *sorting) storeResults(elements []string) error {
 type sortItem struct {
 	element  string
 	weight   string
-	weighed  bool // the BY pattern found something
+	weighed  bool    // the BY pattern found something
 	score    float64 // NaN if the weight is no number
 	position int
 }
