@@ -15,6 +15,8 @@ const maxDuration = 100 * 365 * 24 * hour
 // maxClock is the end of the year 9999.
 const maxClock = 253_402_300_799_999
 
+const maxOpenPipelines = 1000
+
 // Units of time, in milliseconds.
 const (
 	second = 1000
@@ -108,6 +110,9 @@ func (r *transcriptReader) place(step *Step) *phrase.Phrase {
 	case Pipeline:
 		if open >= 0 {
 			return phrase.New("{0} is already in the pipeline of line {1}", step.Client, r.pipelines[open].Line)
+		}
+		if len(r.pipelines) == maxOpenPipelines {
+			return phrase.New("at most {0} pipelines may be open at once", maxOpenPipelines)
 		}
 		r.pipelines = append(r.pipelines, *step)
 	case End:

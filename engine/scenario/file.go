@@ -15,6 +15,9 @@ import (
 	"redlane/engine/phrase"
 )
 
+// maxLines bounds the memory that reading a file takes.
+const maxLines = 2_000_000
+
 // A File is a parsed scenario.
 type File struct {
 	// Blocks cover the file in order, leaving out only blank lines between them.
@@ -24,7 +27,8 @@ type File struct {
 	// Steps are those of all transcripts, in order.
 	Steps []Step
 
-	lines []string // as they were read, each with its line ending
+	folded map[string]string // Scripts, by names in lower case
+	lines  []string          // as they were read, each with its line ending
 }
 
 // BlockKind says what a block holds.
@@ -78,10 +82,13 @@ func errorAt(line int, cause *phrase.Phrase) error { return &Error{Line: line, C
 
 // Parse reads a scenario. It fails with an *Error.
 func Parse(source string) (*File, error) {
+	if max(strings.Count(source, "\n"), strings.Count(source, "\r")) > maxLines {
+		return nil, errorAt(maxLines+1, phrase.New("a scenario may have at most {0} lines", maxLines))
+	}
 	if fault := CheckEncoding(source); fault != nil {
 		return nil, fault
 	}
-	f := &File{Scripts: map[string]string{}, lines: splitLines(source)}
+	f := &File{folded: map[string]string{}, Scripts: map[string]string{}, lines: splitLines(source)}
 	var err error
 	if f.Blocks, err = readBlocks(f.lines); err != nil {
 		return nil, err
@@ -117,15 +124,10 @@ func (f *File) Title() string {
 
 // Script finds a named script. Like the rest of an info string, a name may be in any letter case.
 func (f *File) Script(name string) (source string, ok bool) {
-	if source, ok = f.Scripts[name]; ok {
-		return source, true
+	if source, ok = f.Scripts[name]; !ok {
+		source, ok = f.folded[strings.ToLower(name)]
 	}
-	for _, b := range f.Blocks {
-		if b.Kind == Script && strings.EqualFold(b.Words[2], name) {
-			return f.Scripts[b.Words[2]], true
-		}
-	}
-	return "", false
+	return source, ok
 }
 
 // noNewline, after a script's name, leaves the last line feed out of its source and so of its SHA-1.
@@ -145,7 +147,7 @@ func (f *File) readScripts() error {
 		if _, taken := f.Scripts[b.Words[2]]; taken {
 			return errorAt(b.Line, phrase.New("there is already a script named {0}", b.Words[2]))
 		}
-		f.Scripts[b.Words[2]] = source
+		f.Scripts[b.Words[2]], f.folded[strings.ToLower(b.Words[2])] = source, source
 	}
 	return nil
 }

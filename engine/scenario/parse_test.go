@@ -175,6 +175,18 @@ func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestLimits(t *testing.T) {
+	var pipelines strings.Builder
+	for i := range 1001 {
+		fmt.Fprintln(&pipelines, "@pipeline", i)
+	}
+	for _, source := range []string{strings.Repeat("\n", 2_000_001), block(pipelines.String())} {
+		if _, err := scenario.Parse(source); err == nil || !strings.Contains(err.Error(), "at most") {
+			t.Errorf("%.30q: %v", source, err)
+		}
+	}
+}
+
 func TestReadCommands(t *testing.T) {
 	scripts := func(name string) (string, bool) { return "return 1", name == "s.lua" }
 	for typed, want := range map[string][][]string{

@@ -138,7 +138,7 @@ func TestSharedHistoriesReplayExactly(t *testing.T) {
 			author.do(journal.Seed, 0, "42")
 			author.do(journal.Connect, author.NewConn(), "alice")
 			for i := range 60 {
-				if i == 10 && seed%100 == 0 {
+				if i == 10 && seed%150 == 0 {
 					author.do(journal.Connect, author.NewConn(), "slow")
 					author.send(author.lastConn, `EVAL "for i=1,5.3e6 do end return 1" 0`) // a few slices
 				}

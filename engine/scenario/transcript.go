@@ -69,6 +69,12 @@ func (r *transcriptReader) add(step Step) {
 func (r *transcriptReader) read(text string, line int) error {
 	r.first, r.comments = len(r.steps), nil
 	prompted := hasPrompts(text)
+	// Steps are large, so growing their slice bit by bit would cost several times their size.
+	expected := strings.Count(text, "\n")
+	if prompted {
+		expected = min(expected, strings.Count(text, ">")+strings.Count(text, "@"))
+	}
+	r.steps = slices.Grow(r.steps, expected)
 	for text != "" {
 		whole, rest, _ := strings.Cut(text, "\n")
 		content := trimLeft(whole)
@@ -103,9 +109,8 @@ func hasPrompts(text string) bool {
 		reply = reply || readsAsReply(line) || strings.HasPrefix(line, `"`)
 		// A line inside a quote is part of its command, whatever it starts with.
 		if !strings.HasPrefix(line, "#") {
-			if _, after, err := readCommand(text, anyScript); err == nil {
-				rest = after
-			} else if err.Unfinished {
+			var fault *Error
+			if _, rest, fault = readCommand(text, anyScript); fault != nil {
 				return slices.ContainsFunc(splitLines(text), startsWithPrompt) || program && reply
 			}
 		}

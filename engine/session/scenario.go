@@ -105,6 +105,13 @@ func (s *Session) scenarioProgress(None) (ScenarioProgress, error) {
 	return ScenarioProgress{len(played), played[len(played)-1].differences}, nil
 }
 
+// scenarioHoldsClock reports whether the last thing to happen was a scenario's step. Then the engine
+// gets no ticks, even for a long script, or replies would depend on how fast the user steps.
+func (s *Session) scenarioHoldsClock() bool {
+	played := s.scenario.played
+	return s.clock.Paused && len(played) > 0 && played[len(played)-1].next == s.replica.Next()
+}
+
 func (s *Session) stillPlayed(p *playedStep) bool {
 	if p.next > s.replica.Next() || p.now > s.clock.Last {
 		return false

@@ -152,7 +152,7 @@ func (s *Session) Wake() (at int64, ok bool) {
 	if s.orderer != nil {
 		return s.orderer.Wake(s.wall)
 	}
-	if at, ok = s.replica.Server().NextTick(); !ok {
+	if at, ok = s.replica.Server().NextTick(); !ok || s.scenarioHoldsClock() {
 		return 0, false
 	}
 	if s.scriptOutrunsPause() {

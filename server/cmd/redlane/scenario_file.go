@@ -9,7 +9,7 @@ import (
 	"redlane/engine/scenario"
 )
 
-// maxScenarioSize is about a million steps, ten times the history that the page keeps.
+// maxScenarioSize is about ten times the file that the longest history gives.
 const maxScenarioSize = 64 << 20
 
 // readScenario reads and parses a file. Its errors name the file and, where there is one, the line.

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import { Editor } from "../editor";
 import type { ScenarioBlock } from "../engine";
 import { useText } from "../text/locale";
@@ -20,6 +21,7 @@ interface BlockProps {
 export function Block({ scenario, block }: BlockProps): VNode {
   const t = useText(scenarioText);
   const editing = useSignal(false);
+  const frame = useRef<HTMLDivElement>(null);
   if (block.kind === "prose") return <Prose markdown={block.body} />;
   if (block.kind === "shown") return <pre class="scenario-block scenario-code">{block.body}</pre>;
 
@@ -28,9 +30,11 @@ export function Block({ scenario, block }: BlockProps): VNode {
   const played = block.to > block.from && scenario.position.value >= block.to;
   const toggle = (): void => {
     editing.value = !editing.value;
+    // The editor takes the focus with it when it goes.
+    if (!editing.value) frame.current?.querySelector("button")?.focus();
   };
   return (
-    <div class="scenario-block">
+    <div ref={frame} class="scenario-block">
       <div class="scenario-block-head row">
         <span class="grow clip muted">{name}</span>
         {!scenario.inRoom && (

@@ -3,6 +3,7 @@ export const scenario: Record<string, string> = {
   "this line holds a NUL byte, so the file is not UTF-8 text; save it as UTF-8":
     "这一行含有 NUL 字节，文件不是 UTF-8 文本，请另存为 UTF-8",
   "this line is not valid UTF-8; save the file as UTF-8": "这一行不是有效的 UTF-8，请把文件另存为 UTF-8",
+  "a scenario may have at most {0} lines": "场景最多只能有 {0} 行",
   "this block is never closed; end it with {0}": "这个代码块没有结束，请用 {0} 收尾",
   "a script needs a name of one word, as in: lua script limit.lua":
     "脚本需要一个不含空格的名字，例如：lua script limit.lua",
@@ -46,6 +47,7 @@ export const scenario: Record<string, string> = {
   "@clock sets where the clock starts, so it must be the first step": "@clock 设定时钟的起点，必须是第一步",
   "no client named {0} has sent anything yet": "还没有名为 {0} 的客户端发送过命令",
   "{0} is already in the pipeline of line {1}": "{0} 已经在第 {1} 行开始的管道里",
+  "at most {0} pipelines may be open at once": "同时打开的管道最多 {0} 个",
   "this @pipeline has no @end": "这个 @pipeline 没有对应的 @end",
   "this @end has no @pipeline": "这个 @end 没有对应的 @pipeline",
 
