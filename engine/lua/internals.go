@@ -86,10 +86,12 @@ func (m *machine) closeUpvalues(base int) {
 		link = &(*link).next
 	}
 	for open := *link; open != nil; open = open.next {
-		(*gopher.Upvalue)(unsafe.Pointer(open)).Close()
+		open.public().Close()
 	}
 	*link = nil
 }
+
+func (u *upvalue) public() *gopher.Upvalue { return (*gopher.Upvalue)(unsafe.Pointer(u)) }
 
 // code returns the Lua function that f runs. Every prototype that reaches a
 // machine is the first field of a function.

@@ -92,9 +92,6 @@ func NewState(limits Limits) *State {
 // SetGlobal defines a global for the runs to come. Scripts cannot assign to it.
 func (s *State) SetGlobal(name string, v Value) { s.globals.SetField(name, v) }
 
-// AllowGlobals lets scripts assign to globals, which then outlive the run.
-func (s *State) AllowGlobals() { s.globals.owner = s }
-
 // OnlyGlobals hides every global behind those of the read-only table t, until
 // it is called with nil. It affects functions that already exist too.
 func (s *State) OnlyGlobals(t *Table) {

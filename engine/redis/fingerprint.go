@@ -1,0 +1,243 @@
+package redis
+
+// A fingerprint lets the race checker take two states as one. A checkpoint would
+// keep them apart for ever, by counters, client IDs, idle times and the clock,
+// which few commands can see. So each command has a Sight, and a fingerprint holds
+// all that commands of a given Sight can see or be affected by. Two servers with
+// the same shared part, whose connections pair off with the same parts, answer
+// any run of such commands alike.
+//
+// The lists below name the commands that are known to see little. Any other sees
+// everything, so a forgotten command costs time and never soundness. A new field
+// of Server or conn that the listed commands depend on must be written here.
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"redlane/engine/journal"
+	"redlane/engine/store"
+)
+
+// A Sight is what a command can see beyond keys, values, times left and its own connection.
+type Sight uint8
+
+// The kinds of sight, which combine with |.
+const (
+	// SeesClock is the absolute time.
+	SeesClock Sight = 1 << iota
+	// SeesOrder is the order in which keys are stored, and in which equal deadlines fall.
+	SeesOrder
+	// SeesEverything takes in statistics, client IDs, idle times and the disk.
+	SeesEverything Sight = 1<<8 - 1
+)
+
+// Covers reports whether s sees all that other does.
+func (s Sight) Covers(other Sight) bool { return other&^s == 0 }
+
+// SightOf returns what a command can see. One that runs others, as EXEC and EVAL do, is judged without them.
+func SightOf(args []string) Sight {
+	cmd, err := lookUp(args)
+	if err != nil {
+		return 0
+	}
+	switch cmd.name {
+	case "ping", "echo", "select", "quit", "reset", "dbsize", "flushdb", "flushall", "swapdb",
+		"client|setname", "client|getname",
+		"del", "unlink", "exists", "type", "touch", "rename", "renamenx", "copy", "move", "sort", "sort_ro",
+		"expire", "pexpire", "ttl", "pttl", "persist", "object|encoding":
+		return 0
+	case "keys", "scan", "randomkey":
+		return SeesOrder
+	case "config|set":
+		if len(args) == 4 && strings.EqualFold(args[2], "notify-keyspace-events") {
+			return SeesOrder
+		}
+	case "time", "expireat", "pexpireat", "expiretime", "pexpiretime":
+		return SeesClock
+	case "hset", "hsetnx", "hmset", "hget", "hmget", "hgetall", "hgetdel", "hdel", "hexists", "hlen", "hstrlen",
+		"hkeys", "hvals", "hincrby", "hincrbyfloat", "hrandfield", "hscan":
+		return 0
+	}
+	switch cmd.group {
+	case "list", "set", "sorted-set", "bitmap", "hyperloglog", "geo", "transactions", "pubsub":
+		return 0
+	case "string":
+		if slices.ContainsFunc(args[1:], func(arg string) bool { return strings.EqualFold(arg, "EXAT") || strings.EqualFold(arg, "PXAT") }) {
+			return SeesClock
+		}
+		return 0
+	case "hash", "stream": // their values hold absolute times
+		return SeesClock
+	case "scripting":
+		if cmd.parent == nil || cmd.name == "script|load" || cmd.name == "script|exists" || cmd.name == "function|load" {
+			return 0
+		}
+	}
+	return SeesEverything
+}
+
+// SightOfUpkeep returns what the server itself looks at: once the script cache is full, the order of all EVALs so far.
+func (s *Server) SightOfUpkeep() Sight {
+	if s.scripting.scripts.Len() >= maxEvalScripts {
+		return SeesEverything
+	}
+	return 0
+}
+
+// A Fingerprint is a server's state, as far as some Sight reaches.
+type Fingerprint struct {
+	Shared []byte
+	Conns  []ConnFingerprint
+}
+
+// A ConnFingerprint is one connection's part, which is empty if a new connection would behave the same.
+type ConnFingerprint struct {
+	ID   journal.ConnID
+	Part string
+}
+
+// Fingerprint returns the state in a canonical form. It is exact, and no hash. It fails only while a script runs.
+func (s *Server) Fingerprint(sight Sight) (Fingerprint, error) {
+	if s.scripting.running != nil {
+		return Fingerprint{}, ErrScriptRunning
+	}
+	var f Fingerprint
+	if sight == SeesEverything {
+		for _, c := range s.connsInOrder() {
+			f.Conns = append(f.Conns, ConnFingerprint{c.id, strconv.FormatInt(c.number, 10)})
+		}
+		var err error
+		f.Shared, err = s.encode(&codec{anonymous: true})
+		return f, err
+	}
+	p := fingerprinter{server: s, sight: sight}
+	if sight != 0 {
+		p.deadlines = slices.SortedFunc(slices.Values(s.timers.queue), compareTimers)
+	}
+	f.Shared = p.shared()
+	asNew := p.part(&conn{session: session{authenticated: s.config.password == ""}})
+	for _, c := range s.connsInOrder() {
+		part := p.part(c)
+		if part == asNew {
+			part = ""
+		}
+		f.Conns = append(f.Conns, ConnFingerprint{c.id, part})
+	}
+	return f, nil
+}
+
+type fingerprinter struct {
+	server    *Server
+	sight     Sight
+	deadlines []*timer // in the order in which they fall, if that can be seen
+}
+
+func compareTimers(a, b *timer) int {
+	return cmp.Or(cmp.Compare(a.due, b.due), cmp.Compare(a.sequence, b.sequence))
+}
+
+func (p *fingerprinter) shared() []byte {
+	s, c := p.server, &codec{}
+	c.w.Uint(s.random.state)
+	if p.sight.Covers(SeesClock) {
+		c.w.Int(s.now)
+	}
+	s.config.code(c)
+	cached := make([]string, s.scripting.scripts.Len())
+	for i, script := range s.scripting.scripts.Items() {
+		cached[i] = script.Key
+	}
+	slices.Sort(cached)
+	c.w.Texts(cached)
+	s.codeLibraries(c)
+	for i := range s.subscribers {
+		c.w.Texts(s.subscribers[i].names())
+	}
+	for i := range s.databases {
+		records := make([]*record, 0, s.databases[i].keys.Len())
+		for _, item := range s.databases[i].keys.Items() {
+			records = append(records, &item.Value)
+		}
+		if !p.sight.Covers(SeesOrder) {
+			slices.SortFunc(records, func(a, b *record) int { return strings.Compare(a.name, b.name) })
+		}
+		c.w.Len(len(records))
+		for _, r := range records {
+			c.w.Text(r.name)
+			store.Encode(&c.w, r.value)
+			p.deadline(c, r.expireAt, r.timer)
+		}
+	}
+	return c.w.Bytes
+}
+
+// part is called for a connection between commands that it sends one at a time, so it has no input waiting.
+func (p *fingerprinter) part(n *conn) string {
+	s, c, t := p.server, &codec{}, &n.transaction
+	c.w.Int(int64(n.role))
+	c.w.Int(int64(n.db))
+	c.w.Text(n.name)
+	c.flags(&n.resp3, &n.authenticated, &t.open, &t.doomed, &t.spoiled)
+	n.requests.Encode(&c.w)
+	t.code(c)
+	c.w.Texts(s.watchers.namesOf(n))
+	for i := range s.subscribers {
+		c.w.Texts(s.subscribers[i].namesOf(n))
+	}
+	if w := n.wait; w != nil {
+		c.w.Texts(w.args)
+		p.deadline(c, w.deadline, w.timer)
+		for _, name := range s.waiters.namesOf(n) {
+			c.w.Text(name)
+			c.w.Len(slices.Index(s.waiters.members(name), n))
+		}
+	}
+	return string(c.w.Bytes)
+}
+
+// deadline writes the time left until a deadline and until its timer, and that timer's place among the others.
+func (p *fingerprinter) deadline(c *codec, at int64, t *timer) {
+	if c.w.Bool(at != 0); at != 0 {
+		c.w.Int(at - p.server.now)
+	}
+	if c.w.Bool(t != nil); t != nil {
+		place, _ := slices.BinarySearchFunc(p.deadlines, t, compareTimers)
+		c.w.Int(t.due - p.server.now)
+		c.w.Len(place)
+	}
+}
+
+// TimersMayReachClients reports whether the passing of time alone might send a connection something.
+func (s *Server) TimersMayReachClients() bool {
+	listening := s.subscribers[channelAudience].any() || s.subscribers[patternAudience].any()
+	return slices.ContainsFunc(s.timers.queue, func(t *timer) bool {
+		_, ofKey := t.owner.(*record)
+		return !ofKey || s.config.events != 0 && listening || s.anyGroupReaderWaits()
+	})
+}
+
+// anyGroupReaderWaits reports whether there is a client that the loss of a key can wake.
+func (s *Server) anyGroupReaderWaits() bool {
+	for waiter := range s.waiters.seats {
+		if waiter.wait.wants == store.StreamType {
+			return true
+		}
+	}
+	return false
+}
+
+// OnlyLooks reports whether a command leaves the data and all other connections as they are.
+// One that the server would refuse as unknown or malformed does.
+func OnlyLooks(args []string) bool {
+	cmd, err := lookUp(args)
+	switch {
+	case err != nil || cmd.flags&readOnly != 0 || cmd.flags&harmless != 0 || strings.HasPrefix(cmd.name, "pubsub|"):
+		return true
+	case cmd.group == "scripting":
+		return strings.HasSuffix(cmd.name, "_ro") || cmd.name == "script|exists" || cmd.name == "function|list"
+	}
+	return slices.Contains([]string{"ping", "echo", "select", "time", "info", "lastsave", "client|list"}, cmd.name)
+}
