@@ -1,0 +1,153 @@
+package race
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"redlane/engine/journal"
+	"redlane/engine/lua"
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+	"redlane/engine/resp"
+	"redlane/engine/wire"
+)
+
+// inputs are the things that an assertion can read.
+type inputs uint8
+
+const (
+	readsRedis inputs = 1 << iota
+	readsResults
+	readsCounts
+	readsAnything = readsRedis | readsResults | readsCounts
+)
+
+// evidence is what assertions are given, and afterwards what they did with it.
+type evidence struct {
+	counters []Counter
+	results  []string
+	// open returns a copy of the engine, since even a read can change one. Only a load run, which
+	// cannot afford that, gives its own engine as shared.
+	open   func() (*engine, error)
+	shared *engine
+
+	read     inputs
+	drew     bool
+	commands [][]string
+
+	chunk     *chunk
+	copied    *engine
+	conn      journal.ConnID
+	variables map[string]lua.Value
+}
+
+// assert runs the assertions of one kind, and returns the first that fails.
+func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
+	defer e.close()
+	for _, c := range l.race.assertions(kind) {
+		r := l.take(l.globals.assertion)
+		r.evidence, e.chunk, e.variables = e, c, nil
+		status := l.start(r, c)
+		at := &point{chunk: c, line: r.Line()}
+		var err error
+		if _, failure := r.Result(); status != lua.Finished || failure != nil {
+			err = r.conclude(status, at)
+		}
+		if l.release(r); err != nil {
+			return nil, err
+		}
+		if at.kind == raises {
+			return violationAt(kind, phrase.New("{0}", at.text), "", at), nil
+		}
+	}
+	return nil, nil
+}
+
+func (e *evidence) close() {
+	switch {
+	case e.copied != nil:
+		e.copied.server.Close()
+	case e.conn != 0:
+		e.shared.write(journal.Disconnect, e.conn, "")
+	}
+}
+
+// refuse ends the current run in a way that no pcall catches.
+func (l *lab) refuse(err error) {
+	l.current.refusal = err
+	l.current.Suspend()
+}
+
+// read is an assertion's redis.call.
+func (l *lab) read(s *lua.State) resp.Value {
+	const costOfCommand = 500 // instructions
+	e := l.current.evidence
+	args, err := redis.LuaArgs(s, nil)
+	if err != nil {
+		return refused(err)
+	}
+	if !redis.OnlyLooks(args) {
+		l.refuse(errorAt(e.chunk.block.Line+s.Line(), phrase.New("an assertion is read-only, so it may not call {0}", strings.ToUpper(args[0]))))
+	}
+	reply, err := e.send(&point{chunk: e.chunk, line: s.Line(), request: resp.Command(args...)})
+	if err != nil {
+		l.refuse(err)
+	}
+	s.Charge(costOfCommand)
+	e.read, e.commands = e.read|readsRedis, append(e.commands, args)
+	return parseReply(reply)
+}
+
+func (e *evidence) send(command *point) (reply string, err error) {
+	if e.shared == nil && e.copied == nil {
+		if e.copied, err = e.open(); err != nil {
+			return "", err
+		}
+	}
+	engine := cmp.Or(e.shared, e.copied)
+	if e.conn == 0 {
+		e.conn = engine.connect("assertion")
+	}
+	random := engine.server.RandomState()
+	err = engine.send(e.conn, command)
+	e.drew = e.drew || engine.server.RandomState() != random
+	i := slices.IndexFunc(engine.output, func(a arrival) bool { return a.to == int(e.conn) })
+	if i < 0 {
+		return "", cmp.Or(err, errorAt(command.fileLine(), phrase.New("an assertion cannot wait for a reply, and this command has none yet")))
+	}
+	reply = engine.output[i].text
+	engine.output = slices.Delete(engine.output, i, i+1)
+	return reply, err
+}
+
+// assertionVariable makes `counts` and `results` when they are first read.
+func (l *lab) assertionVariable(s *lua.State, name string) lua.Value {
+	e := l.current.evidence
+	if v := e.variables[name]; v != nil {
+		return v
+	}
+	t := s.NewTable(0)
+	switch name {
+	case "counts":
+		e.read |= readsCounts
+		for _, c := range e.counters {
+			t.SetField(c.Name, lua.Number(c.Value))
+		}
+		t.SetMetatable(lua.ReadOnly(lua.Function("__index", func(s *lua.State) int { return s.Return(lua.Number(0)) })))
+	case "results":
+		e.read |= readsResults
+		for i, seat := range l.seats {
+			if e.results[i] != "" {
+				t.SetField(seat.name, decodeResult(s, wire.NewReader([]byte(e.results[i]))))
+			}
+		}
+	default:
+		return nil
+	}
+	if e.variables == nil {
+		e.variables = map[string]lua.Value{}
+	}
+	e.variables[name] = t.Value()
+	return t.Value()
+}

@@ -1,0 +1,141 @@
+package race
+
+import (
+	"container/list"
+
+	"redlane/engine/lua"
+)
+
+// Limits on all the runs of a lab.
+const (
+	searchRuns     = 256 // kept suspended
+	loadRuns       = MaxClients
+	maxParkedBytes = 128 << 20
+	// maxWork counts a unit for each resumption, and for as many instructions as take its time.
+	maxWork             = 20_000_000
+	instructionsPerWork = 50
+)
+
+// seed is what math.random starts from, with each client's name, in all but a load run.
+const seed = 0
+
+// A labMode says what a lab keeps of the points that it finds.
+type labMode uint8
+
+const (
+	mergeEqualPoints labMode = iota
+	keepLocals               // and merge nothing
+	forgetPoints             // for one run, which never goes back
+)
+
+// A lab runs a race's Lua.
+type lab struct {
+	race    *Race
+	mode    labMode
+	seed    int
+	trees   []*tree
+	seats   []seat
+	globals struct{ program, assertion *lua.Table }
+
+	current       *run
+	spare         []*run
+	parked        list.List // of *run, oldest first
+	maxParked     int
+	parkedBytes   int
+	fingerprinter lua.Fingerprinter
+	requestIDs    map[string]uint32
+
+	drew    bool // something called math.random
+	deepest *point
+	work    int
+	bytes   int
+}
+
+// A run is a Lua state, and what passes between it and its lab.
+type run struct {
+	*lua.State
+	program  *Program
+	at       *point // while it is parked
+	wants    action
+	reply    string
+	evidence *evidence // if it runs an assertion
+	refusal  error
+}
+
+func newLab(r *Race, mode labMode, maxParked int) *lab {
+	l := &lab{race: r, mode: mode, seed: seed, maxParked: maxParked, requestIDs: map[string]uint32{}}
+	l.defineGlobals()
+	for _, p := range r.Programs {
+		t := &tree{lab: l, program: p, root: &point{chunk: p.chunk}, byState: map[string]*point{}}
+		l.trees = append(l.trees, t)
+		for id := 1; id <= p.Copies; id++ {
+			l.seats = append(l.seats, seat{name: p.clientName(id), id: id, tree: t})
+		}
+	}
+	return l
+}
+
+func (l *lab) close() {
+	for l.parked.Len() > 0 {
+		l.unpark(l.parked.Front().Value.(*run).at).Close()
+	}
+	for _, r := range l.spare {
+		r.Close()
+	}
+	l.spare = nil
+}
+
+// take returns a run that is ready to start, with empty globals that have that metatable.
+func (l *lab) take(globals *lua.Table) *run {
+	r := &run{}
+	if last := len(l.spare) - 1; last >= 0 {
+		r, l.spare = l.spare[last], l.spare[:last]
+	} else {
+		r.State = lua.NewState(lua.Limits{Steps: 1 << 62, Bytes: maxLuaBytes})
+	}
+	*r = run{State: r.State}
+	r.Random = unseeded
+	r.OwnGlobals(globals)
+	return r
+}
+
+func (l *lab) release(r *run) {
+	const fewSpares = 16
+	if len(l.spare) == fewSpares {
+		r.Close()
+		return
+	}
+	r.Kill(lua.Nil)
+	l.spare = append(l.spare, r)
+}
+
+func (l *lab) start(r *run, c *chunk) lua.Status {
+	l.current = r
+	status := r.Start(maxInstructions, r.Load(c.compiled))
+	l.work += 1 + int(r.Steps()/instructionsPerWork)
+	return status
+}
+
+func (l *lab) resume(r *run, reply string) lua.Status {
+	before := r.Steps()
+	l.current, r.reply, r.wants = r, reply, action{}
+	status := r.Resume(maxInstructions)
+	l.work += 1 + int((r.Steps()-before)/instructionsPerWork)
+	return status
+}
+
+// park keeps a run suspended at a point, at the cost of the oldest if there are too many.
+func (l *lab) park(r *run, at *point) {
+	for l.parked.Len() >= l.maxParked || l.parkedBytes > maxParkedBytes {
+		l.release(l.unpark(l.parked.Front().Value.(*run).at))
+	}
+	r.at, at.parked = at, l.parked.PushBack(r)
+	l.parkedBytes += r.Bytes()
+}
+
+func (l *lab) unpark(at *point) *run {
+	r := l.parked.Remove(at.parked).(*run)
+	at.parked = nil
+	l.parkedBytes -= r.Bytes()
+	return r
+}

@@ -1,0 +1,154 @@
+package race
+
+// Generated races, each checked three ways: with reduction, without, and if it is
+// small by playing every ordering on a Stepper, which merges nothing at all.
+// RACES=20000 runs more of them.
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+type generator struct{ *rand.Rand }
+
+func (g generator) pick(choices ...string) string {
+	return strings.NewReplacer("$k", []string{`"a"`, `"b"`}[g.IntN(2)], "$n", strconv.Itoa(g.IntN(3))).Replace(choices[g.IntN(len(choices))])
+}
+
+// themes keep a race's statements among a few that can affect one another.
+var themes = [][]string{
+	{`v = redis.call("INCR", $k)`, `v = tonumber(redis.call("GET", $k)) or 0`, `redis.call("SET", $k, v + 1)`, `v = redis.call("DEL", $k)`,
+		`v = redis.call("SETNX", $k, id)`, `v = redis.call("DBSIZE")`, `redis.call("FLUSHDB")`, `redis.call("SELECT", 1)`,
+		`v = redis.call("EVAL", "return redis.call('INCR', 'b')", 0)`, `v = redis.pipeline{{"INCR", "a"}, {"INCR", "b"}}[2]`},
+	{`redis.call("WATCH", $k)`, `v = redis.call("INCR", $k)`, `redis.call("UNWATCH")`, `redis.call("SET", $k, 1, "PX", 20)`, `sleep(30)`,
+		`v = redis.pipeline{{"MULTI"}, {"INCR", $k}, {"EXEC"}}[3] and 1 or 0`},
+	{`v = redis.call("SET", $k, 1, "NX", "PX", 20) and 1 or 0`, `sleep(10 * $n)`, `v = redis.call("PTTL", $k) / 10`, `v = redis.call("PEXPIRE", $k, 10)`,
+		`v = redis.call("PERSIST", $k)`, `v = redis.call("EXISTS", $k)`, `v = redis.call("TIME")[2] / 10000`,
+		`v = redis.call("PEXPIREAT", $k, 1767225600020)`},
+	{`redis.call("RPUSH", "q", $n)`, `redis.call("RPUSH", "q", 1, 2)`, `redis.call("LPUSH", "r", id)`, `v = tonumber((redis.call("BLPOP", "q", "r", 0.02) or {0, 0})[2])`,
+		`v = tonumber(redis.call("BLMOVE", "q", "r", "LEFT", "LEFT", 0.01)) or 0`, `v = tonumber(redis.call("BLPOP", "q", 0)[2])`, `sleep(10)`},
+	{`v = redis.call("PUBLISH", "c", $n)`, `redis.call("SUBSCRIBE", "c") v = tonumber(redis.receive()[3]) redis.call("RESET")`,
+		`redis.call("HELLO", 3) redis.call("PSUBSCRIBE", "*")`, `v = redis.call("PUBSUB", "NUMSUB", "c")[2]`, `sleep(10)`},
+	{`redis.call("SET", $k, 1)`, `redis.call("DEL", $k)`, `v = redis.call("KEYS", "*")[1] == "a" and 1 or 0`, `v = redis.call("RANDOMKEY") == "a" and 1 or 0`,
+		`redis.call("SADD", "s", "x$n")`, `v = redis.call("SPOP", "s") == "x1" and 1 or 0`, `v = redis.call("CLIENT", "ID")`, `v = math.random(2)`,
+		`v = (redis.call("OBJECT", "IDLETIME", $k) or 0)`, `sleep(1000)`, `v = #redis.call("XADD", "x", "*", "f", 1)`},
+	{`while redis.call("SETNX", $k, 1) == 0 do sleep(10) end`, `while not redis.call("SET", $k, 1, "NX", "PX", 25) do sleep(10) end`,
+		`repeat until redis.call("EXISTS", $k) == 0`, `redis.call("DEL", $k)`, `redis.call("DEL", "a", "b")`},
+}
+
+func (g generator) statement(theme []string) string {
+	statement := g.pick(theme...)
+	if g.IntN(5) == 0 {
+		statement = g.pick(`v = count("c", 1)`, `count("c", v)`, `count("d" .. id % 2, 1)`, `assert(v ~= 2)`)
+	}
+	switch g.IntN(8) {
+	case 0:
+		return g.pick(`if v == $n then `, `if v > 0 then `, `if id == 1 then `) + statement + " end"
+	case 1:
+		return "pcall(function() " + statement + " end)"
+	}
+	return statement
+}
+
+func (g generator) race() string {
+	theme := themes[g.IntN(len(themes))]
+	var pairs []string
+	shape := [][]int{{2}, {3}, {1, 1}, {2, 1}, {2, 1}, {1, 1, 1}, {2, 2}}[g.IntN(7)]
+	for i, copies := range shape {
+		program := "local v = 0\n"
+		for range 1 + g.IntN(3) {
+			program += g.statement(theme) + "\n"
+		}
+		heading := fmt.Sprintf("lua client %c x%d", 'p'+i, copies) + g.pick("", "", "", " daemon")
+		pairs = append(pairs, heading, program+g.pick("return v", "return v", ""))
+	}
+	if g.IntN(3) == 0 {
+		pairs = append(pairs, "faults", g.pick("crash 1", "pause 1 15ms", "lose-reply 1", "crash 1\npause 1 30ms"))
+	}
+	for range 1 + g.IntN(2) {
+		pairs = append(pairs, g.pick("lua always", "lua finally", "lua finally"), "assert("+g.pick(
+			`counts.c <= 1 + $n`, `counts.d1 <= counts.d0 + 1`, `redis.call("GET", $k) ~= "3"`, `redis.call("GET", "a") ~= "2" or redis.call("GET", "b") ~= "$n"`,
+			`results.p1 ~= 2`, `results.p2 ~= 1 or results.p1 ~= $n`, `(results.p1 or 0) <= (results.p2 or 9)`, `results.q1 ~= 1 + $n`, `next(results) ~= "p2"`,
+			`redis.call("LINDEX", "r", 0) ~= "2"`, `redis.call("KEYS", "*")[2] ~= "a"`, `redis.call("PTTL", $k) ~= 10`, `true`,
+		)+")")
+	}
+	return blocks(pairs...)
+}
+
+// enumeration is what playing every ordering shows.
+type enumeration struct {
+	orderings, shortest int // shortest is -1 if none fails
+	budget              int
+}
+
+func (e *enumeration) visit(t *testing.T, s *Stepper) {
+	if s.violation != nil {
+		if e.shortest < 0 || len(s.steps) < e.shortest {
+			e.shortest = len(s.steps)
+		}
+		return
+	}
+	moves, depth := s.offered(), len(s.played)
+	if len(moves) == 0 {
+		e.orderings++
+	}
+	for i := 0; i < len(moves) && e.budget > 0; i++ {
+		e.budget--
+		var err error
+		if i > 0 {
+			err = s.Rewind(depth)
+		}
+		if err = cmp.Or(err, s.playAll(moves[i:i+1])); err != nil {
+			t.Fatal(err)
+		}
+		e.visit(t, s)
+	}
+}
+
+func TestReductionsChangeNoVerdict(t *testing.T) {
+	races, err := strconv.Atoi(cmp.Or(os.Getenv("RACES"), "2000"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]int{}
+	for seed := range races {
+		source := generator{rand.New(rand.NewPCG(uint64(seed), 6))}.race()
+		reduced, plain := check(t, source, Options{MaxStates: 5000}), check(t, source, Options{MaxStates: 5000, NoReduction: true})
+		if seen[string(plain.Verdict)]++; plain.Verdict == Incomplete {
+			continue
+		}
+		if reduced.Verdict != plain.Verdict || len(reduced.Steps) != len(plain.Steps) {
+			t.Fatalf("seed %d: %s in %d steps with reduction, but %s in %d without\n%s", seed, reduced.Verdict, len(reduced.Steps), plain.Verdict, len(plain.Steps), source)
+		}
+		if reduced.States < plain.States {
+			seen["reduced"]++
+		}
+		if plain.States > 60 || strings.Contains(source, "while") || strings.Contains(source, "repeat") {
+			continue
+		}
+		stepper, err := NewStepper(parse(t, source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		all := enumeration{shortest: -1, budget: 300}
+		all.visit(t, stepper)
+		if stepper.Close(); all.budget == 0 {
+			continue
+		}
+		seen["enumerated"]++
+		if all.shortest >= 0 && (plain.Verdict != Violated || len(plain.Steps) != all.shortest) || all.shortest < 0 && plain.Schedules != strconv.Itoa(all.orderings) {
+			t.Fatalf("seed %d: %s in %d steps with %s schedules, but playing them all gives %+v\n%s", seed, plain.Verdict, len(plain.Steps), plain.Schedules, all, source)
+		}
+	}
+	t.Log(seen)
+	for _, kind := range []string{"holds", "violated", "reduced", "enumerated"} {
+		if seen[kind] < races/5 {
+			t.Errorf("only %d of %d races were %s, so the generator tests too little", seen[kind], races, kind)
+		}
+	}
+}

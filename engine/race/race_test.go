@@ -1,0 +1,172 @@
+package race
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"redlane/engine/scenario"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// blocks writes a scenario from pairs of an info string and a body.
+func blocks(pairs ...string) string {
+	var source strings.Builder
+	for i := 0; i < len(pairs); i += 2 {
+		source.WriteString("```" + pairs[i] + "\n" + strings.TrimSpace(pairs[i+1]) + "\n```\n")
+	}
+	return source.String()
+}
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	source, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(source)
+}
+
+func parse(t testing.TB, source string) *Race {
+	t.Helper()
+	r, err := Parse(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func check(t testing.TB, source string, options Options) *Report {
+	t.Helper()
+	report, err := Check(parse(t, source), options)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, source)
+	}
+	return report
+}
+
+// checkReplay requires a violation's schedule to fail in the same way, and its transcript to pass.
+func checkReplay(t *testing.T, report *Report) {
+	t.Helper()
+	stepper, err := Replay(report.Replay)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, report.Replay)
+	}
+	defer stepper.Close()
+	if v := stepper.Violation(); v == nil || v.Kind != report.Violation.Kind {
+		t.Fatalf("the replay ends in %v, not in %v\n%s", v, report.Message, report.Replay)
+	}
+	transcript, err := stepper.Transcript()
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := scenario.Parse(transcript)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, transcript)
+	}
+	engine := scenario.NewEngine()
+	defer engine.Close()
+	results, err := scenario.Play(file, engine)
+	for _, result := range results {
+		if err != nil || result.Differs {
+			t.Fatalf("the transcript differs at line %d (%v)\n%s", result.Step.Line, err, transcript)
+		}
+	}
+}
+
+func TestRecordedVerdicts(t *testing.T) {
+	rows := strings.Split(strings.TrimSpace(readFile(t, "testdata/expected.tsv")), "\n")[1:]
+	if files, _ := filepath.Glob("testdata/*.md"); len(files) != len(rows) {
+		t.Fatalf("%d files have %d rows", len(files), len(rows))
+	}
+	for _, row := range rows {
+		want := strings.Split(row, "\t")
+		for _, plain := range []bool{false, true} {
+			t.Run(want[0]+"/plain="+strconv.FormatBool(plain), func(t *testing.T) {
+				report := check(t, readFile(t, "testdata/"+want[0]), Options{NoReduction: plain})
+				if string(report.Verdict) != want[1] {
+					t.Fatalf("got %s (%v), want %s", report.Verdict, report.Message, want[1])
+				}
+				if want[2] != "-" && strconv.Itoa(len(report.Steps)) != want[2] {
+					t.Errorf("the ordering has %d steps, want %s", len(report.Steps), want[2])
+				}
+				if plain && want[3] != "-" && report.Schedules != want[3] {
+					t.Errorf("counted %s schedules, want %s", report.Schedules, want[3])
+				}
+				if report.Verdict == Violated {
+					checkReplay(t, report)
+				}
+			})
+		}
+	}
+}
+
+func TestBadInputNamesItsLineAndCause(t *testing.T) {
+	const ping = `redis.call("PING")`
+	for name, c := range map[string]struct {
+		source string
+		line   int
+		cause  string
+	}{
+		"no client":         {blocks("redis", "a> PING"), 1, "not a race"},
+		"syntax":            {blocks("lua client a x2", ping+"\nif then"), 3, "syntax error in lua client a x2, line 2"},
+		"syntax in finally": {blocks("lua client a", ping, "lua finally", "assert("), 6, "syntax error in lua finally"},
+		"syntax in script":  {blocks("lua client a", ping, "lua script s.lua", "end"), 5, "syntax error in lua script s.lua"},
+		"no copies":         {blocks("lua client a x0", ping), 1, "x0 is not a number"},
+		"odd word":          {blocks("lua client a demon", ping), 1, "not by demon"},
+		"same name":         {blocks("lua client a x2", ping, "lua client a1", ping), 4, "already a client named a1"},
+		"odd fault":         {blocks("lua client a", ping, "faults", "crash 1\npause 1"), 6, "a fault is written as"},
+		"misspelt":          {blocks("lua client a", ping, "lua finaly", "assert(false)"), 4, "did you mean ```lua finally"},
+		"no lua":            {blocks("lua client a", ping, "always", "assert(false)"), 4, "did you mean ```lua always"},
+		"odd setting":       {blocks("lua client a", ping, "load", "delay soon"), 5, "delay must be a time"},
+		"odd variant":       {blocks("lua client a", ping, "load", "variant v: b"), 5, "no client named b"},
+		"failed set-up":     {blocks("redis", "a> SETT k 1", "lua client a", ping), 2, "set-up went wrong"},
+		"dead loop":         {blocks("lua client a", ping+"\nwhile true do pcall(function() end) end"), 3, "loops without taking a step"},
+		"endless sleeps":    {blocks("lua client a", "for i = 1, 1e9 do\nsleep(1) end"), 3, "loops without taking a step"},
+		"memory":            {blocks("lua client a", "local s = 'x'\nwhile true do pcall(function() s = s .. s end) end"), 3, "more than 16 MiB"},
+		"dead assertion":    {blocks("lua client a", ping, "lua always", "while true do end"), 5, "always was stopped"},
+		"writing assertion": {blocks("lua client a", ping, "lua always", `pcall(redis.call, "SET", "k", 1)`), 5, "may not call SET"},
+		"assertion's EVAL":  {blocks("lua client a", ping, "lua finally", `redis.pcall("EVAL", "return 1", 0)`), 5, "may not call EVAL"},
+		"runaway script":    {blocks("lua client a", `redis.call("EVAL", "while true do end", 0)`), 2, "runs too long"},
+		"cyclic result":     {blocks("lua client a", "local t = {} t.t = t return t"), 1, "only plain data"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, err := Parse(c.source)
+			if err == nil {
+				_, err = Check(r, Options{})
+			}
+			fault, ok := errors.AsType[*scenario.Error](err)
+			if !ok || fault.Line != c.line || !strings.Contains(fault.Error(), c.cause) {
+				t.Errorf("got %v, want line %d: …%s…", err, c.line, c.cause)
+			}
+		})
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(blocks("lua client a x2 daemon", "sleep(1)", "faults", "pause 1 2s", "load", "delay 1us\nvariant v: a", "schedule", "@variant v\n@clock"))
+	f.Fuzz(func(t *testing.T, source string) {
+		if _, err := Parse(source); err != nil {
+			if _, placed := errors.AsType[*scenario.Error](err); !placed {
+				t.Errorf("%v has no line", err)
+			}
+		}
+	})
+}
+
+func BenchmarkCheck(b *testing.B) {
+	for _, name := range []string{"sale-watch", "lock-script-release", "sale-watch-five-buyers"} {
+		source := readFile(b, "testdata/"+name+".md")
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				check(b, source, Options{})
+			}
+		})
+	}
+}

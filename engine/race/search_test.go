@@ -1,0 +1,176 @@
+package race
+
+import (
+	"strings"
+	"testing"
+)
+
+const spinLock = `
+while redis.call("SETNX", "lock", me) == 0 do sleep(100) end
+count("inside", 1)
+count("inside", -1)
+redis.call("DEL", "lock")`
+
+const alone = `assert(counts.inside <= 1, "two inside")`
+
+// Most of these are traps for a reduction: each is violated only in a way that merging too much would hide.
+var verdicts = map[string]struct {
+	source  string
+	verdict Verdict
+	steps   int
+	message string
+}{
+	"spin lock": {blocks("lua client w x3", spinLock, "lua always", alone), Holds, 0, ""},
+	"spin lock whose holder crashes": {
+		blocks("lua client w x2", spinLock, "faults", "crash 1"), Violated, 2, "waits for ever"},
+	"a second crash is no way out": {
+		blocks("lua client w x2", spinLock, "faults", "crash 2"), Violated, 2, "waits for ever"},
+	"spin lock with a lease outlives a crash": {
+		blocks("lua client w x2", `while not redis.call("SET", "l", me, "NX", "PX", 3000) do sleep(100) end redis.call("DEL", "l")`,
+			"faults", "crash 1"), Holds, 0, ""},
+	"busy spin": {
+		blocks("lua client w x2", strings.Replace(spinLock, "sleep(100)", "", 1), "lua always", alone), Holds, 0, ""},
+	"spin in a function, under pcall, by tail calls": {
+		blocks("lua client w x2", `function take() if redis.call("SETNX", "l", 1) == 0 then return take() end end
+			pcall(take) redis.call("DEL", "l")`), Holds, 0, ""},
+	"an endless loop comes before a failed assertion": {
+		blocks("lua client a", `if redis.call("INCR", "n") == 1 then while true do redis.call("PING") end end
+			redis.call("PING") redis.call("PING") error("late")`, "lua client b", `redis.call("INCR", "n")`), Violated, 1, "waits for ever"},
+	"a loop that counts its turns": {
+		blocks("lua client w x2", `local n = 0 while redis.call("SETNX", "l", 1) == 0 do n = n + 1 end redis.call("DEL", "l")`),
+		Incomplete, 0, "limit of 120 steps"},
+	"a loop that fails on its 30th turn": {
+		blocks("lua client w x2", `local t = {n = 0} local function turn() t.n = t.n + 1 assert(t.n < 30, "starved") end
+			while redis.call("SETNX", "l", 1) == 0 do turn() end redis.call("DEL", "l")`), Violated, 31, "starved"},
+	"turns in a global":    {blocks("lua client a", `n = 0 while true do redis.call("PING") n = n + 1 assert(n < 5) end`), Violated, 5, "assertion"},
+	"turns in a coroutine": {blocks("lua client a", `local turn = coroutine.wrap(function() for i = 1, 4 do coroutine.yield() end error("dry") end) while true do redis.call("PING") turn() end`), Violated, 5, "dry"},
+	"turns in gmatch":      {blocks("lua client a", `local word = ("a a a"):gmatch("a") while true do redis.call("PING") assert(word(), "dry") end`), Violated, 4, "dry"},
+	"turns in gsub":        {blocks("lua client a", `("aaa"):gsub("a", function() redis.call("PING") end) error("through")`), Violated, 3, "through"},
+	"turns in a pipeline":  {blocks("lua client a", `redis.pipeline{{"PING"}, {"PING"}, {"PING"}} error("through")`), Violated, 3, "through"},
+	"turns in the random numbers": {
+		blocks("lua client a", `while math.random(8) > 1 do redis.call("PING") end`), Holds, 0, ""},
+	"turns in the clock": {
+		blocks("lua client a", `local t = redis.call("TIME")[1] while redis.call("EVAL", "return redis.call('TIME')[1] - ARGV[1] < 5", 0, t) do sleep(1000) end error("late")`),
+		Violated, 7, "late"},
+	"turns until an absolute deadline": {
+		blocks("lua client a", `while redis.pipeline{{"SET", "k", 1, "EXAT", 1767225603}, {"DEL", "k"}}[2] == 1 do sleep(1000) end`), Holds, 0, ""},
+
+	"copies told apart by id": {
+		blocks("lua client c x3", `if redis.call("INCR", "n") == 1 then assert(id ~= 3, "3 came first") end`), Violated, 1, "3 came first"},
+	"copies told apart by a name that is computed": {
+		blocks("lua client c x3", `if redis.call("INCR", "n") == 2 then assert(_G["m" .. "e"] ~= "c1", "late") end`), Violated, 2, "late"},
+	"copies told apart by results": {
+		blocks("lua client c x3", `return redis.call("INCR", "n")`, "lua finally", `assert(results.c1 ~= 2 or results.c2 ~= 3, "that order")`),
+		Violated, 3, "that order"},
+	"copies told apart by results, at every step": {
+		blocks("lua client c x3", `return redis.call("INCR", "n")`, "lua always", `assert(results.c3 ~= 1, "3 came first")`), Violated, 1, "3 came"},
+	"copies told apart by random numbers": {
+		blocks("lua client c x2", `redis.call("SADD", "s", math.random(1e6))`, "lua finally", `assert(redis.call("SCARD", "s") == 2)`), Holds, 0, ""},
+	"the order of keys": {
+		blocks("lua client a", `redis.call("SET", "a", 1)`, "lua client b", `redis.call("SET", "b", 1)`,
+			"lua finally", `assert(redis.call("EVAL_RO", "return redis.call('KEYS', '*')[1]", 0) == "a", "b is first")`), Violated, 2, "b is first"},
+	"client IDs": {
+		blocks("lua client a", `redis.call("PING") return redis.call("CLIENT", "ID")`, "lua client b", `redis.call("PING")`,
+			"lua finally", `assert(results.a == 1, "b connected first")`), Violated, 3, "b connected"},
+	"the script cache": {
+		blocks("lua client a", `redis.call("EVAL", "return 1", 0)`, "lua client b", `redis.call("EVALSHA", redis.sha1hex("return 1"), 0)`),
+		Violated, 1, "NOSCRIPT"},
+	"the queue of waiters": {
+		blocks("lua client a", `redis.call("MULTI") redis.call("EXEC") return redis.call("BLPOP", "q", 0)[2]`, "lua client b", `return redis.call("BLPOP", "q", 0)[2]`,
+			"lua client p", `sleep(5) redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(results.a == "1", "b was first")`), Violated, 5, "b was first"},
+
+	"a polling daemon is left waiting": {
+		blocks("lua client w daemon", `while true do if redis.call("LPOP", "q") then count("done", 1) else sleep(50) end end`,
+			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(counts.done == 2)`), Holds, 0, ""},
+	"a polling daemon that drops work": {
+		blocks("lua client w daemon", `while true do if redis.call("BLPOP", "q", 1) then count("done", 1) redis.call("DEL", "q") end end`,
+			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(counts.done == 2, "dropped")`), Violated, 5, "dropped"},
+	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
+	"a daemon hears of an expiry": {
+		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
+			"lua client w daemon", `redis.call("SUBSCRIBE", "__keyevent@0__:expired") redis.call("PING") while true do redis.receive() count("heard", 1) end`,
+			"lua client p", `redis.call("SET", "k", 1, "PX", 50)`, "lua always", `assert(counts.heard == 0, "heard")`), Violated, 5, "heard"},
+	"always is checked when the clock moves": {
+		blocks("redis", "s> SET k 1 PX 50", "lua client a", `sleep(100)`, "lua always", `assert(redis.call("EXISTS", "k") == 1, "gone")`), Violated, 0, "gone"},
+	"a reply that is lost after a wait": {
+		blocks("lua client w", `assert(not redis.pcall("BLPOP", "q", 1), "lost")`, "faults", "lose-reply 1"), Violated, 2, "lost"},
+	"a lost reply takes the WATCH with it": {
+		blocks("lua client a", `if redis.pcall("WATCH", "k").ok and redis.pcall("SET", "k", 1).err then
+			redis.call("MULTI") assert(not redis.call("EXEC"), "unwatched") end`, "faults", "lose-reply 1"), Violated, 5, "unwatched"},
+}
+
+func TestVerdicts(t *testing.T) {
+	for name, c := range verdicts {
+		t.Run(name, func(t *testing.T) {
+			for _, plain := range []bool{false, true} {
+				report := check(t, c.source, Options{NoReduction: plain, MaxDepth: 120})
+				if report.Verdict != c.verdict || len(report.Steps) != c.steps || c.message != "" && !strings.Contains(report.Message.Error(), c.message) {
+					t.Fatalf("plain=%v: got %s in %d steps (%v), want %s in %d (%s)\n%s",
+						plain, report.Verdict, len(report.Steps), report.Message, c.verdict, c.steps, c.message, report.Replay)
+				}
+				if report.Verdict == Violated {
+					checkReplay(t, report)
+				}
+			}
+		})
+	}
+}
+
+func TestEveryLimitGivesIncomplete(t *testing.T) {
+	source := readFile(t, "testdata/sale-watch-five-buyers.md")
+	for limit, options := range map[string]Options{"100 states": {MaxStates: 100}, "9 steps": {MaxDepth: 9}, "1 MB": {MaxMemory: 1 << 20, NoReduction: true}} {
+		report := check(t, source, options)
+		if report.Verdict != Incomplete || !strings.Contains(report.Message.Error(), limit) || report.Advice == nil || report.Schedules != "" {
+			t.Errorf("%s: got %+v", limit, report)
+		}
+	}
+	search := NewSearch(parse(t, source), Options{})
+	defer search.Close()
+	if report, err := search.Stop(); err != nil || report.Verdict != Incomplete {
+		t.Errorf("a stopped search gives %+v, %v", report, err)
+	}
+}
+
+func TestTheDepthLimitCoversOrderingsOfJustThatLength(t *testing.T) {
+	source := readFile(t, "testdata/sale-check-then-set.md")
+	if report := check(t, source, Options{MaxDepth: 6}); report.Verdict != Violated {
+		t.Errorf("up to 6 steps: %s", report.Verdict)
+	}
+	if report := check(t, source, Options{MaxDepth: 5}); report.Verdict != Incomplete || report.Depth != 5 {
+		t.Errorf("up to 5 steps: %s at depth %d", report.Verdict, report.Depth)
+	}
+}
+
+func TestAdviceNamesTheLoop(t *testing.T) {
+	report := check(t, verdicts["a loop that counts its turns"].source, Options{MaxDepth: 120})
+	if advice := report.Advice.Error(); !strings.Contains(advice, "w can go round the loop at line 2") {
+		t.Error(advice)
+	}
+}
+
+func TestSchedulesAreCountedExactly(t *testing.T) {
+	for source, want := range map[string]string{
+		blocks("lua client c x4", `for i = 1, 10 do redis.call("INCR", "n") end`): "4705360871073570227520", // 40! / 10!^4
+		verdicts["busy spin"].source: Infinite,
+	} {
+		if got := check(t, source, Options{NoReduction: true}).Schedules; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestTheSeedIsStatedOnlyIfSomethingWasDrawn(t *testing.T) {
+	for program, want := range map[string]bool{
+		`redis.call("SADD", "s", 1, 2)`:                         false,
+		`redis.call("SADD", "s", 1, 2) redis.call("SPOP", "s")`: true,
+		`sleep(math.random(5))`:                                 true,
+	} {
+		stated := false
+		for _, assumption := range check(t, blocks("lua client a", program), Options{}).Assumed {
+			stated = stated || strings.Contains(assumption.Error(), "seed")
+		}
+		if stated != want {
+			t.Errorf("%s: the seed is stated: %v", program, stated)
+		}
+	}
+}
