@@ -1,3 +1,121 @@
-import type { Playground } from "../page/playground";
+// The site's way into races: the text on the left, where it can be edited, and its bench beside it.
 
-export function openRaces(_playground: Playground): void {}
+import { effect, useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { Editor } from "../editor";
+import type { Playground } from "../page/playground";
+import { keepInAddress, shareSource } from "../scenario";
+import { Prose } from "../scenario/Prose";
+import { useLocale, useText } from "../text/locale";
+import { raceText } from "../text/race";
+import { Button, Menu, MenuItem, Panel } from "../ui";
+import { Bench } from "./bench";
+import { examples } from "./examples";
+import { RacePanel } from "./RacePanel";
+
+/** How long typing must rest before the race is opened again, in milliseconds. */
+const rest = 400;
+
+/** Opens a race on an engine of its own. With no source it is the first example. */
+export async function openRaces(
+  playground: Playground,
+  source = examples(playground.locale)[0]?.source ?? "",
+): Promise<void> {
+  playground.visit({ name: playground.locale.text(raceText).race });
+  const bench = new Bench(playground);
+  await bench.open(source);
+  const comparesVariants = bench.outline.value?.variants && bench.stage.value?.planned === 0;
+  playground.bar.value = null;
+  playground.side.value = <SourcePanel key={bench} bench={bench} />;
+  playground.main.value = <RacePanel key={bench} bench={bench} tab={comparesVariants ? "load" : "step"} />;
+  effect(() => void keepInAddress(bench.desk, bench.source.value));
+}
+
+function SourcePanel({ bench }: { bench: Bench }): VNode {
+  const t = useText(raceText);
+  const locale = useLocale();
+  const { playground, desk } = bench;
+  const editing = useSignal(Boolean(bench.problem.peek()));
+  const { title, blocks = [] } = bench.outline.value?.scenario ?? {};
+  const actions = (
+    <>
+      <Menu small icon="down" text={t.examples}>
+        {examples(locale).map(({ title, source }) => (
+          <MenuItem key={title} onSelect={() => openRaces(playground, source).catch(playground.report)}>
+            {title}
+          </MenuItem>
+        ))}
+      </Menu>
+      <Button
+        kind="quiet"
+        small
+        icon="edit"
+        aria-pressed={editing.value}
+        onClick={() => (editing.value = !editing.value)}
+      >
+        {t.edit}
+      </Button>
+      <Button
+        kind="quiet"
+        small
+        icon="link"
+        label={t.shareRace}
+        onClick={() => shareSource(playground, bench.source.value)}
+      />
+    </>
+  );
+  return (
+    <Panel title={title || t.race} actions={actions} onClose={() => !desk.closed && playground.goHome()}>
+      {editing.value ? (
+        <SourceEditor bench={bench} />
+      ) : (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+        <div class="panel-body padded stack race-source" tabIndex={0}>
+          {blocks.map(({ index, kind, words = [], body }) =>
+            kind === "prose" ? (
+              <Prose key={index} markdown={body} />
+            ) : (
+              <div key={index} class="scenario-block">
+                <div class="scenario-block-head row muted">{kind === "redis" ? t.setUp : words.join(" ")}</div>
+                <pre class="scenario-code">{body}</pre>
+              </div>
+            ),
+          )}
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+function SourceEditor({ bench }: { bench: Bench }): VNode {
+  const t = useText(raceText);
+  const locale = useLocale();
+  const text = useSignal(bench.source.peek());
+  const timer = useRef(0);
+  const { line, message } = bench.problem.value ?? {};
+  const apply = async (): Promise<boolean> => {
+    clearTimeout(timer.current);
+    return !bench.desk.closed && bench.edit(text.value);
+  };
+  return (
+    <Editor
+      class="race-editor"
+      label={t.source}
+      language="scenario"
+      value={text.value}
+      problems={line && message ? [{ line, message: locale.phrase(message) }] : []}
+      autofocus
+      onChange={(value) => {
+        text.value = value;
+        clearTimeout(timer.current);
+        timer.current = window.setTimeout(() => apply().catch(bench.desk.report), rest);
+      }}
+      onSubmit={() =>
+        apply()
+          .then((opened) => (opened ? bench.check() : undefined))
+          .catch(bench.desk.report)
+      }
+    />
+  );
+}

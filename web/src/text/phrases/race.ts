@@ -1,1 +1,88 @@
-export const race: Record<string, string> = {};
+export const race: Record<string, string> = {
+  // Reading a race.
+  "this is not a race: a client's program goes in a block that starts with ```lua client NAME":
+    "这不是竞态：客户端程序要写在以 ```lua client NAME 开头的代码块里",
+  "a block that starts with {0} is only shown; did you mean {1}?":
+    "以 {0} 开头的代码块只会显示，不会运行；你想写的是 {1} 吗？",
+  "a client needs a name made of letters, digits, _ and -, as in: lua client buyer x2":
+    "客户端需要一个由字母、数字、_ 和 - 组成的名字，例如：lua client buyer x2",
+  "a client's name may be followed by a number such as x3 and then by daemon, but not by {0}":
+    "客户端名字后面可以跟数量（如 x3），再跟 daemon，但不能跟 {0}",
+  "{0} is not a number of clients from x1 to x{1}": "{0} 不是 x1 到 x{1} 之间的客户端数量",
+  "there is already a client named {0}": "已经有名为 {0} 的客户端",
+  "there is no client named {0}": "没有名为 {0} 的客户端",
+  "a race can have at most {0} clients": "一个竞态最多只能有 {0} 个客户端",
+  "nothing may follow {0}, but {1} does": "{0} 后面不能再写内容，这里却有 {1}",
+  "syntax error in {0}, line {1} of the block: {2}": "{0} 的第 {1} 行有语法错误：{2}",
+  "a fault is written as crash 1, pause 1 15s or lose-reply 1, with a number up to {0}":
+    "故障要写成 crash 1、pause 1 15s 或 lose-reply 1，次数最多为 {0}",
+  "{0} is already on an earlier line": "前面已经写过 {0}",
+  "a race can allow at most {0} kinds of fault": "一个竞态最多允许 {0} 种故障",
+  "a file can hold only one schedule": "一个文件只能有一个 schedule",
+  "a schedule can have at most {0} lines": "schedule 最多只能有 {0} 行",
+  "the schedule does not fit the programs: {0} is not possible at this point": "schedule 与程序不符：此时无法执行 {0}",
+  "{0} is not possible at this point": "此时无法执行 {0}",
+  "the set-up went wrong here, with the reply {0}": "准备初始数据时在这里出错，回复是 {0}",
+  "a server script is still running when the race should begin": "竞态该开始时，仍有服务器脚本在运行",
+
+  // Load runs.
+  "a load block knows clients, seed, delay, jitter, service, spread and variant, but not {0}":
+    "load 块只接受 clients、seed、delay、jitter、service、spread 和 variant，不接受 {0}",
+  "clients must be a number from 1 to {0}": "客户端数必须是 1 到 {0} 之间的整数",
+  "the seed must be a number from 0 to {0}": "种子必须是 0 到 {0} 之间的整数",
+  "{0} must be a time of up to an hour, such as 250us, 0.5ms or 2s":
+    "{0} 必须是不超过一小时的时长，例如 250us、0.5ms 或 2s",
+  "a variant needs a name and its clients, as in: variant With a lock: buyer, janitor":
+    "方案需要名字和客户端，例如：variant 加锁: buyer, janitor",
+  "there is already a variant named {0}": "已经有名为 {0} 的方案",
+  "a file can have at most {0} variants": "一个文件最多只能有 {0} 个方案",
+  "there is no variant named {0}: the file has no variants": "没有名为 {0} 的方案：这个文件没有定义方案",
+  "there is no variant named {0}; the file has {1}": "没有名为 {0} 的方案；这个文件里有 {1}",
+  "to run {0} clients, give a program a number of copies, as in: lua client buyer x2":
+    "要运行 {0} 个客户端，请给程序标上副本数，例如：lua client buyer x2",
+
+  // Programs and assertions that are stopped.
+  "{0} was stopped at its line {1}: it loops without taking a step":
+    "{0} 在它的第 {1} 行被中止：它一直循环，却没有走出任何一步",
+  "{0} was stopped at its line {1}: it uses more than {2} MiB of memory":
+    "{0} 在它的第 {1} 行被中止：内存用量超过 {2} MiB",
+  "{0} was stopped: the script that it sent runs too long": "{0} 被中止：它发送的脚本运行太久",
+  "{0} can return only plain data of up to 64 KiB, with no functions or cycles":
+    "{0} 只能返回不超过 64 KiB 的普通数据，不能含函数或循环引用",
+  "an assertion is read-only, so it may not call {0}": "断言是只读的，不能调用 {0}",
+  "an assertion cannot wait for a reply, and this command has none yet": "断言不能等待回复，而这条命令还没有回复",
+
+  // Verdicts.
+  "{0} waits for ever": "{0} 会永远等下去",
+  "{0} waits for ever: from here on, no ordering lets it finish":
+    "{0} 会永远等下去：从这里开始，任何顺序都无法让它结束",
+  "{0} runs for ever: a daemon has to block or sleep when it has no work":
+    "{0} 会永远运行：常驻客户端没有工作时必须阻塞或休眠",
+  "the clients are {0}": "客户端为 {0}",
+  "no client crashes, pauses or loses a reply": "没有客户端崩溃、停顿或丢失回复",
+  "the only faults are {0}": "故障只有 {0}",
+  "commands take no time": "命令不耗时",
+  "random numbers are those of seed {0}, and no other draws were tried": "随机数来自种子 {0}，没有尝试其他取值",
+  "there is no always or finally block, so only the programs' own errors and waiting for ever count":
+    "没有 always 或 finally 块，因此只检查程序自身的错误和永久等待",
+  "the limit of {0} states came first": "先达到了 {0} 个状态的上限",
+  "the limit of {0} steps in one ordering came first": "先达到了单个顺序 {0} 步的上限",
+  "the limit of {0} MB of memory came first": "先达到了 {0} MB 内存的上限",
+  "the limit of about {0} Lua instructions came first": "先达到了约 {0} 条 Lua 指令的上限",
+  "an assertion reads results, which can be handed to the clients in more ways than the limit of 50000":
+    "有断言读取 results，而把这些结果分给各客户端的方式超过了 50000 种的上限",
+  "the search was stopped": "搜索被中止",
+  "{0} can go round the loop at line {1} without ever repeating itself; bound it, as in: for attempt = 1, 5 do":
+    "{0} 可以在第 {1} 行的循环里一直转下去而状态从不重复；请限制次数，例如：for attempt = 1, 5 do",
+  "a loop keeps changing a key, a counter or the clock that a command reads; bound it, as in: for attempt = 1, 5 do":
+    "有循环在不断改变键、计数器或命令读到的时钟；请限制次数，例如：for attempt = 1, 5 do",
+  "try fewer clients, steps or faults; copies of a client that read neither me nor id are much cheaper to check":
+    "请减少客户端、步骤或故障；不读取 me 和 id 的客户端副本检查起来快得多",
+  "the search found a violation that replaying does not show; this is a bug in redlane":
+    "搜索发现了一处违反，重放时却没有出现；这是 redlane 的缺陷",
+
+  // The page.
+  "no race is open": "没有打开的竞态",
+  "a room's history is everyone's, so a race cannot be stepped there": "房间的历史属于所有人，不能在其中单步执行竞态",
+  "the program is no longer running": "程序已不再运行",
+};

@@ -1,0 +1,208 @@
+// Stepping by hand, and the check that does it for you.
+
+import type { VNode } from "preact";
+import type { RaceReport, RaceStage, RaceViolation } from "../engine";
+import { useLocale, useText } from "../text/locale";
+import { raceText } from "../text/race";
+import { uiText } from "../text/ui";
+import { Button, download, Menu, MenuItem, Notice } from "../ui";
+import type { Bench } from "./bench";
+import { ClientCard } from "./ClientCard";
+import { duration, whole } from "./format";
+
+export function Stage({ bench }: { bench: Bench }): VNode | null {
+  const t = useText(raceText);
+  const stage = bench.stage.value;
+  if (!stage) return null;
+  const { clients = [], clientCount } = stage;
+  return (
+    <>
+      <Toolbar bench={bench} stage={stage} />
+      <div class="panel-body race-stage">
+        <ProblemNotice bench={bench} />
+        <Verdict bench={bench} stage={stage} />
+        <div class="race-clients">
+          {clients.map((client) => (
+            <ClientCard key={client.name} bench={bench} client={client} />
+          ))}
+        </div>
+        {clientCount > clients.length && <p class="muted">{t.moreClients(clientCount - clients.length)}</p>}
+      </div>
+      <World bench={bench} stage={stage} />
+    </>
+  );
+}
+
+interface StageProps {
+  bench: Bench;
+  stage: RaceStage;
+}
+
+function Toolbar({ bench, stage: { position, planned } }: StageProps): VNode {
+  const t = useText(raceText);
+  const { cancel } = useText(uiText);
+  const checking = bench.checking.value && !bench.checking.value.report;
+  return (
+    <div class="race-toolbar row wrap">
+      <Button
+        kind="primary"
+        icon={checking ? "stop" : "search"}
+        onClick={() => (checking ? bench.cancel() : bench.check().catch(bench.desk.report))}
+      >
+        {checking ? cancel : t.check}
+      </Button>
+      <span class="grow" />
+      <Button
+        kind="quiet"
+        icon="rewind"
+        label={t.restart}
+        aria-disabled={position === 0}
+        onClick={() => bench.seek(0)}
+      />
+      <Button kind="quiet" icon="back" aria-disabled={position === 0} onClick={() => bench.seek(-1, true)}>
+        {t.undo}
+      </Button>
+      <Button kind="quiet" icon="forward" aria-disabled={position === planned} onClick={() => bench.seek(1, true)}>
+        {t.redo}
+      </Button>
+      <Menu icon="link" text={t.ordering}>
+        <MenuItem icon="link" detail={t.shareDetail} onSelect={() => shareOrdering(bench)}>
+          {t.shareOrdering}
+        </MenuItem>
+        <MenuItem icon="download" detail={t.transcriptDetail} onSelect={() => saveTranscript(bench)}>
+          {t.saveTranscript}
+        </MenuItem>
+      </Menu>
+    </div>
+  );
+}
+
+function shareOrdering({ desk, playground }: Bench): void {
+  Promise.all([import("../scenario"), desk.engine.ask("race.export")])
+    .then(([{ shareSource }, { replay }]) => shareSource(playground, replay))
+    .catch(desk.report);
+}
+
+function saveTranscript({ desk }: Bench): void {
+  desk.engine
+    .ask("race.export")
+    .then(({ transcript }) => download("ordering.md", transcript, "text/markdown"), desk.report);
+}
+
+export function ProblemNotice({ bench }: { bench: Bench }): VNode | null {
+  const t = useText(raceText);
+  const locale = useLocale();
+  const { line, message } = bench.problem.value ?? {};
+  if (!message) return null;
+  return <Notice tone="danger">{line ? t.onLine(line, locale.phrase(message)) : locale.phrase(message)}</Notice>;
+}
+
+/** What the check has said, and how the ordering on show stands. */
+function Verdict({ bench, stage }: StageProps): VNode {
+  const t = useText(raceText);
+  const { progress, report } = bench.checking.value ?? {};
+  if (progress && !report) {
+    return (
+      <Notice>
+        <progress aria-label={t.check} /> {t.checking(whole(progress.states), progress.depth)}
+      </Notice>
+    );
+  }
+  const { violation, over, stepCount } = stage;
+  const shortest = report?.steps?.length ?? 0;
+  if (violation) {
+    const isChecks = report?.violation && stepCount === shortest + (report.loop?.length ?? 0);
+    const heading = isChecks ? t.violated(shortest) : t.broken(stepCount);
+    return <Failure bench={bench} heading={heading} violation={violation} />;
+  }
+  if (report?.violation) {
+    const show = (
+      <Button small onClick={() => bench.showViolation(report.replay ?? "")}>
+        {t.showFailure}
+      </Button>
+    );
+    return <Failure bench={bench} heading={t.canFail(shortest)} violation={report.violation} action={show} />;
+  }
+  if (report) return <Coverage report={report} />;
+  return <Notice>{over ? t.survived : t.challenge}</Notice>;
+}
+
+function Failure(props: { bench: Bench; heading: string; violation: RaceViolation; action?: VNode }): VNode {
+  const t = useText(raceText);
+  const { bench, heading, violation, action } = props;
+  const share = (
+    <Button small icon="link" onClick={() => shareOrdering(bench)}>
+      {t.getLink}
+    </Button>
+  );
+  return (
+    <Notice tone={action ? "warning" : "danger"} actions={action ?? share}>
+      <strong>{heading}</strong> {useLocale().phrase(violation.message ?? { format: "", args: [] })}
+      <code class="race-failed">
+        {violation.client ?? violation.kind}: {violation.code}
+      </code>
+    </Notice>
+  );
+}
+
+function Coverage({ report }: { report: RaceReport }): VNode {
+  const t = useText(raceText);
+  const locale = useLocale();
+  const { verdict, message, advice, states, depth, assumed = [] } = report;
+  return (
+    <Notice tone={verdict === "holds" ? "success" : "warning"}>
+      {message && advice ? (
+        <>
+          <strong>{t.incomplete}</strong> {t.incompleteDetail(locale.phrase(message), depth, locale.phrase(advice))}
+        </>
+      ) : (
+        <>
+          <strong>{t.holds}</strong> {t.holdsDetail(whole(states))}
+        </>
+      )}
+      <p class="muted">{t.assumed(assumed.map((phrase) => locale.phrase(phrase)))}</p>
+    </Notice>
+  );
+}
+
+/** What is outside Redis and the clients: the counters, the assertions and the clock. */
+function World({ bench, stage }: StageProps): VNode {
+  const t = useText(raceText);
+  const { counters = [], violation, over, time, nextEvent, stepCount } = stage;
+  const kinds = bench.outline.value?.scenario.blocks?.map(({ kind }) => kind) ?? [];
+  const assertion = (kind: string, applies: boolean): VNode | false => {
+    const failed = violation?.kind === kind;
+    return (
+      kinds.includes(`lua ${kind}`) && (
+        <span class={`badge ${failed ? "tone-danger" : applies ? "tone-success" : ""}`}>
+          {kind}: {failed ? t.fails : applies ? t.passes : t.notYet}
+        </span>
+      )
+    );
+  };
+  return (
+    <div class="race-world row wrap">
+      <span class="muted">{t.steps(stepCount)}</span>
+      {counters.map(({ name, value }) => (
+        <span key={name} class="race-counter mono">
+          {name} = <strong>{value}</strong>
+        </span>
+      ))}
+      {assertion("always", true)}
+      {assertion("finally", over && !violation)}
+      <span class="grow" />
+      {time > 0 && <span class="muted">{t.elapsed(duration(time))}</span>}
+      {(time > 0 || nextEvent > 0) && (
+        <Button
+          small
+          icon="clock"
+          aria-disabled={nextEvent === 0}
+          title={t.clockRule}
+          onClick={() => bench.play({ client: "", fault: "" })}
+        >
+          {nextEvent > 0 ? t.advance(duration(nextEvent)) : t.clockWaits}
+        </Button>
+      )}
+    </div>
+  );
+}

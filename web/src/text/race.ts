@@ -1,0 +1,210 @@
+import { catalogue, plural } from "./catalogue";
+
+export const raceText = catalogue({
+  race: ["Race", "竞态"],
+  examples: ["Examples", "示例"],
+  edit: ["Edit", "编辑"],
+  source: ["The race in Markdown", "竞态的 Markdown 源文"],
+  setUp: ["Set-up", "初始数据"],
+  shareRace: ["Share this race", "分享这个竞态"],
+  onLine: [
+    (line: number, cause: string) => `Line ${line}: ${cause}`,
+    (line: number, cause: string) => `第 ${line} 行：${cause}`,
+  ],
+  stepAndCheck: ["Step and check", "单步与检查"],
+  underLoad: ["Under load", "负载对比"],
+  variant: ["Variant", "方案"],
+
+  restart: ["Back to the start", "回到开头"],
+  undo: ["Undo", "撤销"],
+  redo: ["Redo", "重做"],
+  ordering: ["Export", "导出"],
+  shareOrdering: ["Link to this ordering", "这个顺序的链接"],
+  shareDetail: ["It replays the steps so far", "打开后会重放到目前为止的每一步"],
+  saveTranscript: ["Download as a transcript", "下载为命令记录"],
+  transcriptDetail: ["redlane run --against shows it on real Redis", "可用 redlane run --against 在真实 Redis 上重现"],
+  getLink: ["Link", "链接"],
+
+  stepClient: [(name: string) => `Step ${name}`, (name: string) => `让 ${name} 走一步`],
+  programOf: [(name: string) => `Program of ${name}`, (name: string) => `${name} 的程序`],
+  daemon: ["daemon", "常驻"],
+  done: ["No more steps", "没有下一步"],
+  ready: ["ready", "就绪"],
+  blocked: ["waiting for a reply", "等待回复"],
+  listening: ["waiting for a message", "等待消息"],
+  crashed: ["crashed", "已崩溃"],
+  sleeping: [(left: string) => `sleeps ${left}`, (left: string) => `休眠 ${left}`],
+  paused: [(left: string) => `paused ${left}`, (left: string) => `停顿 ${left}`],
+  finished: ["finished", "已结束"],
+  returned: [(value: string) => `returned ${value}`, (value: string) => `返回 ${value}`],
+  raised: [(error: string) => `error: ${error}`, (error: string) => `出错：${error}`],
+  stillWaiting: ["still waiting", "仍在等待"],
+  otherOutcomes: ["other outcomes", "其他结果"],
+  lastReply: ["last reply", "上次回复"],
+  crash: ["Crash", "崩溃"],
+  pause: [(length: string) => `Pause ${length}`, (length: string) => `停顿 ${length}`],
+  loseReply: ["Lose the reply", "丢失回复"],
+  faultsLeft: [(n: number) => `The file allows ${n} more`, (n: number) => `文件还允许发生 ${n} 次`],
+  moreClients: [
+    (n: number) => `${plural(n, "more client")} cannot be stepped by hand.`,
+    (n: number) => `另有 ${n} 个客户端无法手动单步执行。`,
+  ],
+
+  steps: [(n: number) => plural(n, "step"), (n: number) => `${n} 步`],
+  passes: ["true", "成立"],
+  fails: ["fails", "不成立"],
+  notYet: ["at the end", "结束时检查"],
+  elapsed: [(time: string) => `${time} in`, (time: string) => `已过 ${time}`],
+  advance: [(by: string) => `Let ${by} pass`, (by: string) => `让时间过去 ${by}`],
+  clockWaits: ["The clock waits", "时钟在等待"],
+  clockRule: [
+    "The clock moves to the next wake-up or expiry, and only while no client that has begun is ready",
+    "只有已开始的客户端都未就绪时，时钟才会走到下一次唤醒或过期",
+  ],
+
+  challenge: ["You pick who moves next. Can you make it go wrong?", "由你决定谁走下一步。你能让它出错吗？"],
+  survived: [
+    "This ordering ended well. Undo and try another, or check them all.",
+    "这个顺序没有出错。撤销后换一种试试，或者检查全部顺序。",
+  ],
+  broken: [(n: number) => `You broke it in ${plural(n, "step")}:`, (n: number) => `你用 ${n} 步让它出了错：`],
+  check: ["Check every ordering", "检查所有顺序"],
+  checking: [
+    (states: string, depth: number) => `Checking: ${states} states so far, at orderings of ${plural(depth, "step")}`,
+    (states: string, depth: number) => `正在检查：已有 ${states} 个状态，进行到 ${depth} 步的顺序`,
+  ],
+  violated: [
+    (n: number) => `Violated. This is a shortest failing ordering, of ${plural(n, "step")}:`,
+    (n: number) => `不成立。这是一个最短的出错顺序，共 ${n} 步：`,
+  ],
+  canFail: [(n: number) => `It can fail in ${plural(n, "step")}:`, (n: number) => `最少 ${n} 步就会出错：`],
+  showFailure: ["Show me", "显示这个顺序"],
+  holds: ["Holds.", "成立。"],
+  holdsDetail: [
+    (states: string) => `No ordering fails. All were covered, through ${states} states.`,
+    (states: string) => `没有任何顺序会出错。已覆盖全部顺序，共 ${states} 个状态。`,
+  ],
+  incomplete: ["Incomplete:", "未完成："],
+  incompleteDetail: [
+    (limit: string, depth: number, advice: string) =>
+      `${limit}. No ordering of up to ${plural(depth, "step")} fails. For a verdict: ${advice}`,
+    (limit: string, depth: number, advice: string) =>
+      `${limit}。${depth} 步以内的顺序都不会出错。要得到结论：${advice}`,
+  ],
+  assumed: [(items: string[]) => `Assumed: ${items.join("; ")}.`, (items: string[]) => `前提：${items.join("；")}。`],
+
+  runLoad: ["Run under load", "模拟负载"],
+  settings: [
+    {
+      clients: ["Clients", "How many copies of the programs run, up to 10,000"],
+      delay: ["Delay", "How long the network takes each way"],
+      jitter: ["Jitter", "The most that is added to the delay at random"],
+      service: ["Per command", "How long Redis takes for one command"],
+      spread: ["Start within", "The time over which the clients start"],
+      seed: ["Seed", "The same seed gives the same run"],
+    },
+    {
+      clients: ["客户端数", "程序的副本数，最多 10,000"],
+      delay: ["延迟", "网络单程耗时"],
+      jitter: ["抖动", "在延迟之上随机增加的最大时长"],
+      service: ["每条命令", "Redis 执行一条命令的耗时"],
+      spread: ["启动区间", "客户端在这段时间内陆续启动"],
+      seed: ["种子", "种子相同，结果就相同"],
+    },
+  ],
+  loadIntroduction: [
+    "Run the same programs by the thousand on a simulated network, and see what each way of doing it costs.",
+    "在模拟网络上同时运行成千上万个相同的程序，看看每种做法的代价。",
+  ],
+  loading: [
+    (working: string, commands: string) => `${working} clients at work, ${commands} commands so far`,
+    (working: string, commands: string) => `${working} 个客户端未结束，已执行 ${commands} 条命令`,
+  ],
+  comparison: ["Comparison", "对比"],
+  simulated: ["Simulated", "模拟结果"],
+  simulatedNote: [
+    "These figures come from a model, not from a server. A run is one ordering: only a check covers them all.",
+    "这些数字来自模型，而非真实服务器。一次运行只是一种顺序，只有检查才能覆盖全部顺序。",
+  ],
+  clients: [(n: number) => plural(n, "client"), (n: number) => `${n} 个客户端`],
+  assertions: ["Assertions", "断言"],
+  passed: ["passed", "通过"],
+  failed: ["failed", "失败"],
+  stopped: ["stopped", "已中止"],
+  counter: [(name: string) => `count ${name}`, (name: string) => `计数 ${name}`],
+  commands: ["Commands that reached Redis", "到达 Redis 的命令"],
+  retries: ["Retries", "重试次数"],
+  latencyAt: [(rank: number) => `Simulated latency, p${rank}`, (rank: number) => `模拟延迟 p${rank}`],
+  duration: ["Simulated duration", "模拟总耗时"],
+  throughput: ["Clients served a second", "每秒完成的客户端"],
+  finishedOverTime: ["Clients finished, by simulated time", "已完成的客户端（按模拟时间）"],
+
+  runLive: ["Run live", "实时运行"],
+  stop: ["Stop", "停止"],
+  program: ["Program", "程序"],
+  times: ["Times", "次数"],
+});
+
+type Words = [title: string, introduction: string];
+
+export const raceExampleText = catalogue<
+  Record<"oversell" | "watch" | "lease" | "retry" | "queue" | "flashSale", Words>
+>({
+  oversell: [
+    [
+      "Can you make it oversell?",
+      "One item is left and two buyers want it. Each reads the stock, and takes one if there is any. Every command is atomic, yet the shop can sell the item twice. Step the buyers to find out how.\n\nThen edit the program, for example to use `DECR`, and check your fix.",
+    ],
+    [
+      "你能让它超卖吗？",
+      "只剩一件商品，却有两位买家。每人先读库存，有货就扣一件。每条命令都是原子的，商品却可能被卖出两次。让买家一步步执行，找出原因。\n\n然后修改程序，比如改用 `DECR`，再检查你的修复。",
+    ],
+  ],
+  watch: [
+    [
+      "WATCH and retry",
+      "`EXEC` gives up if the stock has changed since `WATCH`, and the buyer tries again. No ordering oversells. Move `WATCH` below the `GET` and check again.",
+    ],
+    [
+      "WATCH 加重试",
+      "如果库存在 `WATCH` 之后被改过，`EXEC` 就会放弃，买家随即重试。任何顺序都不会超卖。把 `WATCH` 移到 `GET` 之后再检查一次。",
+    ],
+  ],
+  lease: [
+    [
+      "A lock and a long pause",
+      "The lock expires after 10 s, so that a crash cannot keep it for ever. But a worker may stall for 15 s, as in a garbage collection. Can you get both workers inside?",
+    ],
+    [
+      "锁与长时间停顿",
+      "锁在 10 秒后过期，以免持有者崩溃后永远不释放。但工作进程可能停顿 15 秒，比如遇到垃圾回收。你能让两个工作进程同时进入临界区吗？",
+    ],
+  ],
+  retry: [
+    [
+      "A retry that charges twice",
+      "A client that gets no reply cannot know whether its command ran. This one simply sends it again.",
+    ],
+    ["重试导致重复扣款", "没收到回复的客户端无法知道命令是否已经执行。这个客户端只是再发一次。"],
+  ],
+  queue: [
+    [
+      "A queue that loses a job",
+      "`BLPOP` hands each job to one worker, and forgets it. What if that worker dies? `BLMOVE` to a second list keeps the job until it is done.",
+    ],
+    [
+      "会丢任务的队列",
+      "`BLPOP` 把每个任务交给一个工作进程，然后就不再保留。如果它恰好崩溃了呢？用 `BLMOVE` 移到另一个列表，任务就能保留到完成为止。",
+    ],
+  ],
+  flashSale: [
+    [
+      "A flash sale, six ways",
+      "1,000 buyers want 100 items. Run the variants under load to see which is right, and what each costs. In the last one, each of four app servers lets only 100 requests through.",
+    ],
+    [
+      "秒杀的六种做法",
+      "1,000 位买家抢 100 件商品。模拟负载，看看哪些方案正确、各有什么代价。最后一种方案里，四台应用服务器各自只放行 100 个请求。",
+    ],
+  ],
+});
