@@ -1,0 +1,205 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"redlane/engine/phrase"
+	"redlane/engine/scenario"
+)
+
+// Kind says what a challenge asks for, and so what an answer to it holds.
+type Kind string
+
+// The kinds of challenge.
+const (
+	Reach   Kind = "reach"   // one text: all that was done, set-up included, as a scenario
+	Break   Kind = "break"   // one text: a schedule
+	Fix     Kind = "fix"     // the body of each open block
+	Predict Kind = "predict" // a guess for each question
+)
+
+// An Answer is a learner's work on a challenge.
+type Answer []string
+
+// A Challenge is what a part asks of the learner.
+type Challenge struct {
+	Kind Kind `json:"kind"`
+	// Hints are shown one at a time. The last is the solution.
+	Hints []Hint `json:"hints,omitempty"`
+	// Open holds the index of each block that takes the answer: the programs to fix, or the transcript of questions.
+	Open []int `json:"open,omitempty"`
+	// Questions are the commands whose replies are to be predicted.
+	Questions []string `json:"questions,omitempty"`
+	// Start is the answer of someone who has done nothing yet, and Solution the author's.
+	Start    Answer `json:"start,omitempty"`
+	Solution Answer `json:"solution,omitempty"`
+
+	goal   string         // the Lua that judges a Reach
+	solved *scenario.File // the set-up and the solution of a Reach
+}
+
+// A Hint is what a <details> element holds.
+type Hint struct {
+	Title    string `json:"title"`
+	Markdown string `json:"markdown"`
+}
+
+func isChallenge(b scenario.Block) bool { return len(b.Words) > 0 && b.Words[0] == "challenge" }
+
+func starts(b scenario.Block, first, second string) bool {
+	return len(b.Words) > 1 && b.Words[0] == first && b.Words[1] == second
+}
+
+// findFolds returns the <details> elements of a section. Each reaches to the next.
+func findFolds(s section, lines []string) (folds []section) {
+	blocks := s.blocks
+	for i := s.start; i < s.end; i++ {
+		last := len(folds) - 1
+		if len(blocks) > 0 && blocks[0].Line == i+1 {
+			if last >= 0 {
+				folds[last].blocks = append(folds[last].blocks, blocks[0])
+			}
+			i, blocks = blocks[0].End-1, blocks[1:]
+		} else if strings.HasPrefix(strings.TrimSpace(lines[i]), "<details") {
+			if last >= 0 {
+				folds[last].end = i
+			}
+			folds = append(folds, section{start: i, end: s.end})
+		}
+	}
+	return folds
+}
+
+func readHint(fold section, lines []string) (Hint, error) {
+	_, text, _ := strings.Cut(strings.Join(lines[fold.start:fold.end], ""), "<summary>")
+	title, text, _ := strings.Cut(text, "</summary>")
+	text, closed := strings.CutSuffix(strings.TrimSpace(text), "</details>")
+	if !closed {
+		return Hint{}, errorAt(fold.start+1, phrase.New("hints end their section, each written as: <details><summary>Hint</summary> … </details>"))
+	}
+	for _, b := range fold.blocks {
+		if b.Kind != scenario.Shown {
+			return Hint{}, errorAt(b.Line, phrase.New("a block in a hint cannot run; a solution starts with ```redis solution, ```schedule solution or ```lua solution NAME"))
+		}
+	}
+	return Hint{strings.TrimSpace(title), strings.TrimSpace(text)}, nil
+}
+
+func (p *Part) readChallenge(s section, folds []section, lines []string) error {
+	first := slices.IndexFunc(s.blocks, isChallenge)
+	heading := s.blocks[first]
+	if len(folds) == 0 || slices.ContainsFunc(s.blocks[first+1:], isChallenge) {
+		return errorAt(heading.Line, phrase.New("a challenge needs a ## section of its own, which ends with its solution in <details>"))
+	}
+	c := &Challenge{}
+	for _, fold := range folds {
+		hint, err := readHint(fold, lines)
+		if err != nil {
+			return err
+		}
+		c.Hints = append(c.Hints, hint)
+	}
+	if words := heading.Words; len(words) == 2 || len(words) == 3 && scenario.IsName(words[2]) {
+		c.Kind, p.ID = Kind(words[1]), words[len(words)-1]
+	}
+	p.Challenge = c
+	solution := folds[len(folds)-1]
+	var cause *phrase.Phrase
+	switch c.Kind {
+	case Reach:
+		return p.readReach(heading, solution, lines)
+	case Break:
+		cause = p.readBreak(solution)
+	case Fix:
+		cause = p.readFix(solution)
+	case Predict:
+		cause = p.readPredict()
+	default:
+		cause = phrase.New("challenge is followed by reach, break, fix or predict, and then perhaps by a name")
+	}
+	if cause != nil {
+		return errorAt(heading.Line, cause)
+	}
+	return nil
+}
+
+func (p *Part) readReach(heading scenario.Block, solution section, lines []string) (err error) {
+	c, solved := p.Challenge, p.Source
+	for _, b := range p.File.Blocks {
+		if starts(b, "lua", "goal") {
+			c.goal += b.Body
+		}
+	}
+	for _, b := range solution.blocks {
+		if starts(b, "redis", "solution") {
+			fence := lines[b.Line-1]
+			solved += strings.Repeat("\n", b.Line-1-strings.Count(solved, "\n")) +
+				fence[:strings.LastIndexAny(fence, "`~")+1] + "redis\n" + strings.Join(lines[b.Line:b.End], "")
+		}
+	}
+	if c.goal == "" || solved == p.Source || p.File.Has(scenario.Client) {
+		return errorAt(heading.Line, phrase.New("this challenge needs a ```lua goal block, a ```redis solution block, and no client programs"))
+	}
+	c.Start, c.Solution = Answer{p.Unanswered()}, Answer{solved}
+	c.solved, err = scenario.Parse(solved)
+	return err
+}
+
+func (p *Part) readBreak(solution section) *phrase.Phrase {
+	for _, b := range solution.blocks {
+		if starts(b, "schedule", "solution") && p.isOpenRace() {
+			p.Challenge.Start, p.Challenge.Solution = Answer{""}, Answer{b.Body}
+			return nil
+		}
+	}
+	return phrase.New("this challenge needs a race without a schedule, and a ```schedule solution block")
+}
+
+func (p *Part) isOpenRace() bool {
+	return p.File.Has(scenario.Client) && !p.File.Has(scenario.Schedule)
+}
+
+// readFix opens the programs and scripts that the solution replaces, and nothing else.
+func (p *Part) readFix(solution section) *phrase.Phrase {
+	c := p.Challenge
+	for _, replacement := range solution.blocks {
+		if !starts(replacement, "lua", "solution") {
+			continue
+		}
+		name := strings.Join(replacement.Words[2:], " ")
+		i := slices.IndexFunc(p.File.Blocks, func(b scenario.Block) bool {
+			return (b.Kind == scenario.Client || b.Kind == scenario.Script) && len(b.Words) > 2 && b.Words[2] == name
+		})
+		if i < 0 {
+			return phrase.New("the solution replaces {0}, but no client or script here has that name", strings.Join(replacement.Words, " "))
+		}
+		c.Open, c.Start, c.Solution = append(c.Open, i), append(c.Start, p.File.Blocks[i].Body), append(c.Solution, replacement.Body)
+	}
+	if len(c.Open) == 0 || !p.isOpenRace() {
+		return phrase.New("this challenge needs a race without a schedule, and a ```lua solution NAME block")
+	}
+	return nil
+}
+
+// readPredict makes a question of each command in the last transcript.
+func (p *Part) readPredict() *phrase.Phrase {
+	c := p.Challenge
+	for i, b := range p.File.Blocks {
+		if b.Kind == scenario.Transcript {
+			c.Open = []int{i}
+		}
+	}
+	for _, i := range c.Open {
+		for _, step := range p.File.Blocks[i].Steps {
+			if step.Kind == scenario.Send {
+				c.Questions, c.Start = append(c.Questions, step.Heading()), append(c.Start, "")
+				c.Solution = append(c.Solution, strings.Join(step.Expected.Reply, " "))
+			}
+		}
+	}
+	if len(c.Questions) == 0 || p.File.Has(scenario.Client) {
+		return phrase.New("this challenge needs a last ```redis block with the commands to predict, and no client programs")
+	}
+	return nil
+}
