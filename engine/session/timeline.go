@@ -9,8 +9,12 @@ import (
 	"redlane/engine/timeline"
 )
 
-// maxWindow is the most steps, keys or elements that one answer holds.
-const maxWindow = 5000
+const (
+	// maxWindow is the most steps, keys or elements that one answer holds.
+	maxWindow = 5000
+	// A view that moves ahead by up to maxStride entries replays them, and needs no checkpoint.
+	maxStride = 10_000
+)
 
 type timelineState struct {
 	*timeline.Timeline
@@ -70,6 +74,13 @@ func (s *Session) serverAt(m Moment) (*redis.Server, error) {
 	if !s.isPast(m) {
 		t.dropPast()
 		return s.replica.Server(), nil
+	}
+	if t.past != nil && t.pastIndex < m.At && m.At-t.pastIndex <= maxStride {
+		for index, e := range s.replica.Entries(t.pastIndex, m.At) {
+			t.past.Apply(e)
+			t.past.Output().Reset()
+			t.pastIndex = index + 1
+		}
 	}
 	if m.At != t.pastIndex {
 		t.dropPast()

@@ -113,7 +113,9 @@ func (h *keyHistory) forget(entry int) {
 
 // touch notes that the step concerns a key or channel.
 func (s *step) touch(name string) {
-	if len(s.keys) < maxKeys && !slices.Contains(s.keys, name) {
+	if s.keys == nil && len(s.args) > 1 && s.args[1] == name {
+		s.keys = s.args[1:2:2] // as for most commands, which so need no slice of their own
+	} else if len(s.keys) < maxKeys && !slices.Contains(s.keys, name) {
 		s.keys = append(s.keys, name)
 	}
 }

@@ -88,7 +88,7 @@ test("100 commands at 50 ms", async ({ page }) => {
   const app = await new App(page).open();
   await app.button("Pipelining").click();
   await app.button("Send both ways").click();
-  await expect(page.locator(".network-times")).toContainText("1 round trip", slow);
+  await expect(page.getByRole("row", { name: /Pipeline/ })).toContainText("1 round trip", slow);
   const cells = await page.locator(".network-times td:nth-child(3)").allTextContents();
   printTable("100 commands with a round trip of 50 ms", [{ "One by one": cells[0], Pipeline: cells[1] }]);
 });

@@ -100,6 +100,10 @@ test("a second tab works on a copy, which the menu lists", async ({ app, page })
   await app.button("Workspace").click();
   await page.getByRole("menuitemradio", { name: /SET owner second/ }).click();
   await expect(app.key("owner")).toContainText('"second"');
+  await app.choose("Workspace", "Delete the others");
+  await app.button("Delete").click();
+  await app.button("Workspace").click();
+  await expect(page.getByRole("menuitemradio")).toHaveText([/^This tab/]);
 });
 
 test("opens the panes that the first release saved", async ({ app, page }) => {

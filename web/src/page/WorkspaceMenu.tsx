@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { listWorkspaces, switchWorkspace, type WorkspaceSummary } from "../engine/workspace";
+import { listWorkspaces, removeWorkspace, switchWorkspace, type WorkspaceSummary } from "../engine/workspace";
 import { useLocale, useText } from "../text/locale";
 import { pageText } from "../text/page";
 import { uiText } from "../text/ui";
@@ -26,7 +26,7 @@ export function WorkspaceMenu(): VNode {
           icon="trash"
           detail={t.resetDetail}
           onSelect={() => {
-            playground.dialog.value = <ConfirmReset />;
+            playground.dialog.value = <Confirm title={t.resetTitle} warning={t.resetWarning} action={t.reset} onConfirm={() => playground.reset()} />;
           }}
         >
           {t.reset}
@@ -38,7 +38,7 @@ export function WorkspaceMenu(): VNode {
 }
 
 function Workspaces({ current }: { current: string }): VNode {
-  const { report } = usePlayground();
+  const { dialog, report } = usePlayground();
   const t = useText(pageText);
   const language = useLocale().language.value;
   const all = useSignal<WorkspaceSummary[]>([]);
@@ -47,6 +47,12 @@ function Workspaces({ current }: { current: string }): VNode {
       all.value = list;
     }, report);
   }, []);
+  const others = all.value.filter(({ id }) => id !== current);
+
+  function deleteOthers(): void {
+    const onConfirm = (): Promise<unknown> => Promise.all(others.map(({ id }) => removeWorkspace(id)));
+    dialog.value = <Confirm title={t.deleteTitle(others.length)} warning={t.deleteWarning} action={t.delete} onConfirm={onConfirm} />;
+  }
 
   return (
     <MenuGroup heading={t.workspaces}>
@@ -65,34 +71,45 @@ function Workspaces({ current }: { current: string }): VNode {
             : new Date(used).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" })}
         </MenuItem>
       ))}
+      {others.length > 0 && (
+        <MenuItem icon="trash" onSelect={deleteOthers}>
+          {t.deleteOthers}
+        </MenuItem>
+      )}
     </MenuGroup>
   );
 }
 
-function ConfirmReset(): VNode {
-  const playground = usePlayground();
-  const t = useText(pageText);
+interface ConfirmProps {
+  title: string;
+  warning: string;
+  action: string;
+  onConfirm: () => Promise<unknown>;
+}
+
+function Confirm({ title, warning, action, onConfirm }: ConfirmProps): VNode {
+  const { closeDialog, report } = usePlayground();
   const { cancel } = useText(uiText);
-  function reset(): void {
-    playground.closeDialog();
-    playground.reset().catch(playground.report);
+  function confirm(): void {
+    closeDialog();
+    onConfirm().catch(report);
   }
   return (
     <Dialog
-      title={t.resetTitle}
-      onClose={playground.closeDialog}
+      title={title}
+      onClose={closeDialog}
       actions={
         <>
-          <Button autofocus onClick={playground.closeDialog}>
+          <Button autofocus onClick={closeDialog}>
             {cancel}
           </Button>
-          <Button kind="danger" onClick={reset}>
-            {t.reset}
+          <Button kind="danger" onClick={confirm}>
+            {action}
           </Button>
         </>
       }
     >
-      <p>{t.resetWarning}</p>
+      <p>{warning}</p>
     </Dialog>
   );
 }

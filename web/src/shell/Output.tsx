@@ -116,11 +116,8 @@ function AsideLines({ aside: { typed, help, cause }, client }: { aside: Aside; c
 export function Waiting({ client }: { client: Client }): VNode | null {
   const t = useText(shellText);
   const { desk, sent, queue, unread } = client;
-  const lines = [
-    ...sent.value,
-    ...queue.value.flatMap((job) => job.lines?.map(({ text }) => text) ?? job.text),
-    ...unread.value,
-  ];
+  const texts = queue.value.flatMap(({ lines, text }) => lines?.map((line) => line.text) ?? text.trim().split("\n"));
+  const lines = [...sent.value, ...texts, ...unread.value.flatMap((text) => text.split("\n"))];
   if (lines.length === 0) return null;
   return (
     <div class="shell-waiting">

@@ -1,4 +1,4 @@
-import { catalogue } from "./catalogue";
+import { catalogue, plural } from "./catalogue";
 
 export const pageText = catalogue({
   language: ["English", "中文"],
@@ -42,6 +42,13 @@ export const pageText = catalogue({
   resetWarning: [
     "Its keys, timeline, shell history and scripts will be deleted. This cannot be undone.",
     "其中的键、时间线、终端历史和脚本都会被删除，且无法恢复。",
+  ],
+  deleteOthers: ["Delete the others", "删除其他工作区"],
+  delete: ["Delete", "删除"],
+  deleteTitle: [(n: number) => `Delete ${plural(n, "other workspace")}?`, (n: number) => `删除其他 ${n} 个工作区？`],
+  deleteWarning: [
+    "Their keys, history and scripts will be deleted, even if another tab has them open. This cannot be undone.",
+    "其中的键、历史和脚本都会被删除，即使正在其他标签页中打开，且无法恢复。",
   ],
   forked: [
     "Another tab has your workspace open, so this one works on a copy. Both are in the Workspace menu.",
