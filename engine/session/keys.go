@@ -25,8 +25,6 @@ const (
 	maxOthers = 200
 )
 
-type keysState struct{}
-
 func keysMethods() methods {
 	return methods{
 		"keys.list":     handle((*Session).listKeys),

@@ -29,7 +29,6 @@ type Session struct {
 	stored   replica.Stored
 
 	shell    shellState
-	keys     keysState
 	timeline timelineState
 	scenario scenarioState
 	race     raceState

@@ -26,7 +26,14 @@ export function WorkspaceMenu(): VNode {
           icon="trash"
           detail={t.resetDetail}
           onSelect={() => {
-            playground.dialog.value = <Confirm title={t.resetTitle} warning={t.resetWarning} action={t.reset} onConfirm={() => playground.reset()} />;
+            playground.dialog.value = (
+              <Confirm
+                title={t.resetTitle}
+                warning={t.resetWarning}
+                action={t.reset}
+                onConfirm={() => playground.reset()}
+              />
+            );
           }}
         >
           {t.reset}
@@ -51,7 +58,9 @@ function Workspaces({ current }: { current: string }): VNode {
 
   function deleteOthers(): void {
     const onConfirm = (): Promise<unknown> => Promise.all(others.map(({ id }) => removeWorkspace(id)));
-    dialog.value = <Confirm title={t.deleteTitle(others.length)} warning={t.deleteWarning} action={t.delete} onConfirm={onConfirm} />;
+    dialog.value = (
+      <Confirm title={t.deleteTitle(others.length)} warning={t.deleteWarning} action={t.delete} onConfirm={onConfirm} />
+    );
   }
 
   return (
