@@ -1,0 +1,203 @@
+package relay_test
+
+import (
+	"bytes"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+	bolt "go.etcd.io/bbolt"
+
+	. "redlane/engine/journal"
+	"redlane/server/relay"
+	. "redlane/server/relay/relaytest"
+)
+
+func TestBadInputSendsOnlyItsSenderAway(t *testing.T) {
+	c := newClass(t)
+	for frame, want := range map[string]Reason{
+		"garbage":                                 Malformed,
+		"S\x01\xff\xff\x03":                       Malformed,
+		strings.Repeat("K\x00\x00\x00", 17):       Malformed,
+		string(AppendMessages(nil, &Batch{})):     Malformed,
+		string(make([]byte, MaxFrame+1)):          TooLarge,
+		string(make([]byte, 3*MaxFrame)):          TooLarge,
+		string(AppendMessages(nil, &Reference{})): Malformed,
+	} {
+		p := c.Join(c.ID, Hello{})
+		equal(t, p.Conn.WriteMessage(websocket.BinaryMessage, []byte(frame)), nil)
+		equal(t, p.Goodbye(), want)
+	}
+	for first, want := range map[Message]Reason{
+		&Submit{}:            Malformed,
+		&Hello{Protocol: 99}: WrongVersion,
+		&Hello{Protocol: Protocol, Engine: Engine}: Malformed,
+	} {
+		p := c.Dial(c.ID)
+		p.Send(first)
+		equal(t, p.Goodbye(), want)
+	}
+	equal(t, c.Greet("nosuchroom", Hello{}).Goodbye(), NoSuchRoom)
+	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", MaxData+1)))
+	equal(t, c.ann.Refusal(), TooLarge)
+	works(t, c.ann)
+}
+
+func TestAFloodIsRefused(t *testing.T) {
+	c := newClass(t)
+	flooder := c.Join(c.ID, Hello{})
+	flood := make([]Entry, MemberBurst/EntryCost)
+	for i := range flood {
+		flood[i] = flooder.Entry(Send, "")
+	}
+	flooder.Submit(flood...)
+	equal(t, flooder.Refusal(), TooFast)
+	works(t, c.ann)
+}
+
+func TestTheRoomsRateSparesTheOwner(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1000 })
+	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 5000)))
+	equal(t, c.ann.Refusal(), RoomTooBusy)
+	c.owner.Submit(c.owner.Entry(Send, strings.Repeat("x", 5000)))
+	equal(t, c.ann.Record(Send).From, c.owner.Welcome.Member)
+}
+
+func TestAMemberThatStopsReadingLosesItsSocketAndNothingElse(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Backlog, c.RoomRate, c.Grace = 4<<20, 1<<30, time.Hour })
+	_ = c.owner.Conn.Close()
+	sent := 0
+	for ; c.Metric("redlane_laggards_total") == 0; sent++ {
+		p := c.Join(c.ID, Hello{Epoch: 1, Next: uint64(1 + sent)})
+		p.Submit(p.Entry(Send, strings.Repeat("x", MaxData)))
+		p.Record(Send)
+		_ = p.Conn.Close()
+	}
+	back := c.Join(c.ID, c.ann.Hello)
+	equal(t, back.Welcome.Resumed, true)
+	for range sent {
+		equal(t, len(back.Record(Send).Data), MaxData)
+	}
+}
+
+func TestASilentSocketIsLost(t *testing.T) {
+	t.Parallel()
+	config := Config(t)
+	config.Heartbeat = 20 * time.Millisecond
+	s := Start(t, config)
+	_, err := s.Dial(s.NewRoom().ID).Next()
+	equal(t, os.IsTimeout(err), false)
+	Eventually(t, "it is no longer counted", func() bool { return s.Metric("redlane_sockets") == 0 })
+}
+
+func TestCountsAreLimited(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) {
+		c.Members, c.Sockets, c.RoomsPerAddress, c.Rooms, c.BehindProxy = 2, 4, 1, 3, true
+	})
+	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), RoomCrowded)
+	c.Join(c.ID, Hello{Secret: c.Secret})
+	c.Dial(c.ID)
+	equal(t, c.Dial(c.ID).Goodbye(), RelayCrowded)
+	for i := range MaxConns + 1 {
+		c.ann.Send(&Submit{Seq: uint64(i + 1), Entries: []Entry{{Kind: Connect, Conn: c.ann.Welcome.Member.Conn(uint16(i))}}})
+	}
+	equal(t, Await[*Refused](c.ann), &Refused{Seq: MaxConns + 1, Reason: TooManyConns})
+	for _, test := range []struct {
+		from   string
+		status int
+	}{{"", 429}, {"2001:db8::1", 200}, {"2001:db8::2", 429}, {"192.0.2.1", 200}, {"192.0.2.2", 503}} {
+		status, _ := c.Request("POST", "/api/rooms", "", "X-Real-IP", test.from)
+		equal(t, status, test.status)
+	}
+}
+
+func TestAForwardedAddressIsNotBelievedByDefault(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.RoomsPerAddress = 1 })
+	status, body := c.Request("POST", "/api/rooms", "", "X-Real-IP", "192.0.2.1")
+	equal(t, status == 429 && strings.Contains(body, "too many rooms"), true)
+}
+
+func TestForeignOriginsAreRefusedUnlessAllowed(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.AllowOrigins = []string{"https://blog.example"} })
+	for origin, want := range map[string]int{
+		c.URL: 200, "https://blog.example": 200, "https://other.example": 403, "http://127.0.0.1:1": 403, "null": 403,
+	} {
+		status, _ := c.Request("POST", "/api/rooms", "", "Origin", origin)
+		equal(t, status, want)
+		status, _ = c.Request("GET", "/r/"+c.ID+"/socket", "", "Origin", origin)
+		equal(t, status == 403, want == 403)
+	}
+}
+
+func TestAFullStoreRefusesAndLosesNothing(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.StoreBytes = 3 << 20 })
+	stored := 0
+	for full := false; !full; {
+		c.owner.Submit(c.owner.Entry(Send, strings.Repeat("x", 300_000)))
+		for answered := false; !answered; {
+			switch m := Await[Message](c.owner).(type) {
+			case *Batch:
+				if answered = m.Records[0].Kind == Send; answered {
+					stored++
+				}
+			case *Refused:
+				equal(t, m, &Refused{Seq: uint64(stored + 1), Reason: DiskFull})
+				answered, full = true, true
+			}
+		}
+	}
+	c.config.StoreBytes = 64 << 20
+	c.restart(t)
+	back := c.Join(c.ID, c.owner.Hello)
+	equal(t, []uint64{back.Welcome.Seq, back.Welcome.Head}, []uint64{uint64(stored), uint64(stored + 1)})
+	works(t, back)
+}
+
+func TestIdleRoomsExpire(t *testing.T) {
+	c := newClass(t, hasty)
+	c.Stop()
+	c.config.Idle = 50 * time.Millisecond
+	c.restart(t)
+	Eventually(t, "the room has expired", func() bool { return c.Metric("redlane_rooms") == 0 })
+	c.config.Idle = time.Hour
+	c.restart(t)
+	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), NoSuchRoom)
+}
+
+func TestShutdownSaysSoAndLeavesNoSecretBehind(t *testing.T) {
+	var log bytes.Buffer
+	c := newClass(t, func(c *relay.Config) { c.Log, c.Shard = slog.New(slog.NewTextHandler(&log, nil)), "b" })
+	works(t, c.ann)
+	_, health := c.Request("GET", "/healthz", "")
+	_, metrics := c.Request("GET", "/metrics", "")
+	equal(t, []string{health, c.ID[:1], c.owner.Welcome.WatchID[:1]}, []string{"ok\n", "b", "b"})
+	c.Stop()
+	equal(t, c.ann.Goodbye(), ShuttingDown)
+
+	file, err := os.ReadFile(filepath.Join(c.config.Dir, "rooms.db"))
+	equal(t, err, nil)
+	equal(t, strings.Contains(log.String(), "room created"), true)
+	for _, secret := range []string{c.Secret, c.ann.Hello.Token, c.ann.Hello.Pass} {
+		equal(t, strings.Contains(log.String()+metrics+string(file), secret), false)
+	}
+	for _, id := range []string{c.ID, c.owner.Welcome.WatchID} {
+		equal(t, strings.Contains(log.String()+metrics, id), false)
+	}
+}
+
+func TestAStoreThatCannotBeUsedIsExplained(t *testing.T) {
+	c := newClass(t)
+	_, err := relay.Open(c.config)
+	equal(t, strings.Contains(err.Error(), "in use by another relay"), true)
+	c.Stop()
+	db, err := bolt.Open(filepath.Join(c.config.Dir, "rooms.db"), 0, nil)
+	equal(t, err, nil)
+	equal(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("format"), []byte("2")) }), nil)
+	equal(t, db.Close(), nil)
+	_, err = relay.Open(c.config)
+	equal(t, strings.Contains(err.Error(), "needs a newer redlane"), true)
+}
