@@ -136,6 +136,9 @@ func (m *Member) take(message journal.Message, wall int64) error {
 	case *journal.Reference:
 		return m.compare(message)
 	case *journal.Settings:
+		if message.Unconfirmed > m.room.Settings.Unconfirmed {
+			m.Notify(phrase.New("redlane was updated. The room's data is kept, but its last {0} commands were run again and their result could not be confirmed.", message.Unconfirmed))
+		}
 		m.room.Settings, m.room.SignalAt = *message, 0
 		m.clock = journal.Clock{Last: message.Now, Offset: message.Now - wall, Paused: message.Paused}
 		if message.Countdown > 0 {

@@ -78,7 +78,6 @@ type RoomView struct {
 	Shared       bool   `json:"shared"`
 	Round        uint64 `json:"round"`
 	SignalAt     int64  `json:"signalAt"` // wall time, or 0
-	Unconfirmed  uint64 `json:"unconfirmed"`
 	ScenarioTurn int    `json:"scenarioTurn"` // grows when room.scenario has something else to say
 }
 
@@ -90,8 +89,7 @@ func (s *Session) viewRoom(None) (RoomView, error) {
 	view := RoomView{
 		Link: room.Link, Self: s.room.Self(), Members: room.Roster, Epoch: room.Welcome.Epoch, WatchID: room.Welcome.WatchID,
 		Frozen: room.Settings.Frozen, Locked: room.Settings.Locked, Shared: room.Settings.Shared,
-		Round: room.Settings.Round, SignalAt: room.SignalAt, Unconfirmed: room.Settings.Unconfirmed,
-		ScenarioTurn: room.ScenarioTurn,
+		Round: room.Settings.Round, SignalAt: room.SignalAt, ScenarioTurn: room.ScenarioTurn,
 	}
 	if room.Reason != journal.Accepted {
 		view.Reason = room.Reason.Phrase()

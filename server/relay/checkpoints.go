@@ -129,6 +129,7 @@ func (r *room) addMark(m mark) {
 		r.keepMarks(0, n-1)
 	}
 	r.Marks = append(r.Marks, m)
+	r.Unconfirmed = 0 // the owner has been told, and has gone on from there
 	r.dirty = true
 }
 

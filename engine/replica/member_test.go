@@ -1,0 +1,219 @@
+package replica
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"redlane/engine/journal"
+	"redlane/engine/phrase"
+	"redlane/engine/redis"
+)
+
+// A tab is a member whose relay is the test. server/bridge tests members against the real one.
+type tab struct {
+	*Member
+	t       *testing.T
+	conn    journal.ConnID
+	notices []string
+}
+
+// newTab returns member 1, with a connection that the relay has taken as entry 0 and number 1.
+func newTab(t *testing.T, rank journal.Rank) *tab {
+	tab := &tab{Member: NewMember(New(redis.Options{}), journal.Hello{}), t: t}
+	tab.Notify = func(p *phrase.Phrase) { tab.notices = append(tab.notices, p.Error()) }
+	tab.Opened()
+	tab.hears(&journal.Welcome{Member: 1, Rank: rank, Epoch: 1}, &journal.Snapshot{Last: true})
+	tab.conn = tab.NewConn()
+	connect := journal.Entry{Kind: journal.Connect, Conn: tab.conn}
+	tab.same(tab.Submit(connect), nil)
+	tab.Frames()
+	tab.hears(tab.batch(1, connect))
+	return tab
+}
+
+func (tab *tab) same(got, want any) {
+	tab.t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		tab.t.Fatalf("(-want +got)\n%s", diff)
+	}
+}
+
+func (tab *tab) hears(messages ...journal.Message) {
+	tab.t.Helper()
+	tab.same(tab.Receive(journal.AppendMessages(nil, messages...), 0), nil)
+}
+
+func (tab *tab) says(want ...journal.Message) {
+	tab.t.Helper()
+	var got []journal.Message
+	for _, frame := range tab.Frames() {
+		messages, _ := journal.ParseFrame(frame)
+		got = append(got, messages...)
+	}
+	tab.same(got, want)
+}
+
+func (tab *tab) batch(seq uint64, entries ...journal.Entry) *journal.Batch {
+	batch := &journal.Batch{First: tab.next()}
+	for i, e := range entries {
+		batch.Records = append(batch.Records, journal.Record{Entry: e, From: e.Conn.Member(), Seq: seq + uint64(i)})
+	}
+	return batch
+}
+
+func (tab *tab) send(command string) journal.Entry {
+	e := journal.Entry{Kind: journal.Send, Conn: tab.conn, Data: command + "\r\n"}
+	tab.same(tab.Submit(e), nil)
+	return e
+}
+
+func (tab *tab) outputs(want string) {
+	tab.t.Helper()
+	output, got := tab.replica.Server().Output(), ""
+	for _, span := range output.Spans {
+		if got += string(output.Bytes[span.Start:span.End]); span.Kind == redis.Closed {
+			got += "(closed)"
+		}
+	}
+	output.Reset()
+	tab.same(got, want)
+}
+
+func (tab *tab) wasTold(text string) {
+	tab.t.Helper()
+	if !strings.Contains(fmt.Sprint(tab.notices), text) {
+		tab.t.Fatalf("notices %q lack %q", tab.notices, text)
+	}
+}
+
+func submit(seq uint64, entries ...journal.Entry) *journal.Submit {
+	return &journal.Submit{Seq: seq, Entries: entries}
+}
+
+func TestAMemberResendsOnlyWhatTheRelayLacks(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	first, second := tab.send("INCR n"), tab.send("INCR n")
+	tab.says(submit(2, first, second))
+	tab.Opened()
+	tab.says(&journal.Hello{Protocol: journal.Protocol, Epoch: 1, Next: 1})
+	tab.hears(&journal.Welcome{Member: 1, Resumed: true, Seq: 2, Epoch: 1, Head: 2})
+	tab.same(tab.Room().Link, CatchingUp)
+	tab.says(submit(3, second))
+	tab.hears(tab.batch(2, first, second))
+	tab.same([]any{tab.Room().Link, tab.Backlog()}, []any{Live, 0})
+	tab.outputs(":1\r\n:2\r\n")
+}
+
+func TestAMemberThatWasGivenUpResendsNothing(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	tab.send("INCR n")
+	tab.Opened()
+	tab.Frames()
+	tab.hears(&journal.Welcome{Member: 2, Epoch: 1, Head: 1})
+	tab.says()
+	tab.outputs("(closed)")
+	tab.wasTold("away for too long")
+}
+
+func TestOthersRepliesAreNotKept(t *testing.T) {
+	tab, other := newTab(t, journal.Participant), journal.MemberID(2).Conn(1)
+	tab.hears(tab.batch(1, journal.Entry{Kind: journal.Connect, Conn: other}, journal.Entry{Kind: journal.Send, Conn: other, Data: "PING\r\n"}))
+	tab.same(len(tab.replica.Server().Output().Bytes), 0)
+	tab.outputs("")
+}
+
+func TestARefusalClosesTheConnectionAndSaysWhy(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	multi := tab.send("MULTI")
+	tab.send("INCR n")
+	tab.send("EXEC")
+	tab.Frames()
+	tab.hears(tab.batch(2, multi), &journal.Refused{Seq: 3, Reason: journal.DiskFull})
+	tab.outputs("+OK\r\n-ERR " + journal.DiskFull.Phrase().Error() + "\r\n(closed)")
+	disconnect := submit(3, journal.Entry{Kind: journal.Disconnect, Conn: tab.conn})
+	tab.says(disconnect)
+
+	tab.hears(&journal.Refused{Seq: 3, Reason: journal.DiskFull})
+	tab.says() // rather than ask again at once, for ever
+	tab.hears()
+	tab.says(disconnect)
+}
+
+func TestAnErrorIsNeverTakenForAnEarlierCommandsReply(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	tab.send("INCR n")
+	tab.HangUp(tab.conn, journal.TooLarge.Phrase())
+	tab.outputs("(closed)")
+}
+
+func TestTheRelayIsToldOfAQuit(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	tab.hears(tab.batch(2, tab.send("QUIT")))
+	tab.outputs("+OK\r\n(closed)")
+	tab.says(submit(3, journal.Entry{Kind: journal.Disconnect, Conn: tab.conn}))
+}
+
+func TestACopyThatDiffersIsRebuiltFromTheOwnersCheckpoint(t *testing.T) {
+	owner, guest := newTab(t, journal.Owner), newTab(t, journal.Participant)
+	owner.hears(owner.batch(2, owner.send("SET k right")), &journal.Audit{Uploader: 1})
+	guest.hears(guest.batch(2, guest.send("SET k wrong")), &journal.Audit{Uploader: 9})
+	messages, _ := journal.ParseFrame(owner.Frames()[0])
+	checkpoint := messages[0].(*journal.Snapshot)
+	reference := &journal.Reference{Index: checkpoint.Index, Digest: checkpoint.Digest}
+	owner.hears(reference)
+	guest.same(guest.Receive(journal.AppendMessages(nil, reference), 0) != nil, true)
+	guest.wasTold("differed")
+
+	guest.Opened()
+	guest.says(&journal.Hello{Protocol: journal.Protocol, Next: 2, Latest: true})
+	guest.hears(&journal.Welcome{Member: 1, Resumed: true, Seq: 2, Epoch: 1, Head: 2}, checkpoint, &journal.Audit{}, reference)
+	guest.same(guest.Room().Link, Live)
+}
+
+// A tripwire fails as a faulty engine would.
+type tripwire struct{}
+
+func (tripwire) Begin(*redis.Server, int)   {}
+func (tripwire) After([]byte, []redis.Span) {}
+func (tripwire) Forget(int)                 {}
+func (tripwire) Before(_ int, e journal.Entry) {
+	if strings.HasPrefix(e.Data, "DEADLY") {
+		panic("a bug")
+	}
+}
+
+func TestWhoAsksToSkipAnEntryThatKillsTheEngine(t *testing.T) {
+	skip := []journal.Message{&journal.Control{Action: journal.Skip, Number: 1}}
+	for _, test := range []struct {
+		rank   journal.Rank
+		sender journal.MemberID
+		want   []journal.Message
+	}{{journal.Owner, 2, skip}, {journal.Participant, 1, skip}, {journal.Participant, 2, nil}} {
+		for _, knownBefore := range []bool{false, true} {
+			tab := newTab(t, test.rank)
+			if knownBefore {
+				tab.Deadly = Position{Epoch: 1, Index: 1}
+			} else {
+				tab.same(tab.replica.Observe(tripwire{}), nil)
+			}
+			tab.hears(tab.batch(0, journal.Entry{Kind: journal.Send, Conn: test.sender.Conn(1), Data: "DEADLY\r\n"}))
+			tab.same(tab.Room().Link, Stuck)
+			tab.wasTold("The room has stopped")
+			tab.says(append(test.want, submit(2, journal.Entry{Kind: journal.Disconnect, Conn: tab.conn}))...)
+
+			tab.hears(&journal.Welcome{Member: 1, Resumed: true, Seq: 1, Epoch: 2, Head: 2}, &journal.Snapshot{Last: true})
+			tab.hears(tab.batch(0, journal.Entry{Kind: journal.Tick}, journal.Entry{Kind: journal.DropAll}))
+			tab.same(tab.Room().Link, Live)
+		}
+	}
+}
+
+func TestADamagedCheckpointStopsTheMemberWithAMessage(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	tab.hears(&journal.Welcome{Member: 1, Resumed: true, Epoch: 2}, &journal.Snapshot{Last: true, Data: []byte("junk")})
+	tab.same(tab.Room().Link, Stuck)
+	tab.wasTold("could not be loaded")
+}

@@ -1,0 +1,274 @@
+package bridge
+
+import (
+	"context"
+	"flag"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+	"go.uber.org/goleak"
+
+	"redlane/engine/journal"
+	"redlane/server/relay/relaytest"
+)
+
+func TestMain(m *testing.M) {
+	relaytest.Main()
+	goleak.VerifyTestMain(m)
+}
+
+// A running is a bridge under test.
+type running struct {
+	*Bridge
+	t    testing.TB
+	addr string
+	stop func() error
+	done chan struct{}
+
+	mu  sync.Mutex
+	log strings.Builder
+}
+
+func (r *running) Write(line []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.log.Write(line)
+}
+
+func (r *running) said(text string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return strings.Contains(r.log.String(), text)
+}
+
+// launch returns once the bridge has joined or given up.
+func launch(t testing.TB, link, engine string) *running {
+	t.Helper()
+	room, err := ParseAddress(link)
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, joined := relaytest.Listen(t), make(chan struct{})
+	r := &running{t: t, addr: listener.Addr().String(), done: make(chan struct{})}
+	r.Bridge = New(Config{
+		Room: room, Name: "bridge", Engine: engine, Log: slog.New(slog.NewTextHandler(r, nil)),
+		Joined: func(string) { close(joined) },
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { err = r.Run(ctx, listener); close(r.done) }()
+	r.stop = func() error { cancel(); <-r.done; return err }
+	t.Cleanup(func() { _ = r.stop() })
+	select {
+	case <-joined:
+	case <-r.done:
+	}
+	return r
+}
+
+func join(t testing.TB, link string) *running { return launch(t, link, relaytest.Engine) }
+
+func links(base string, room relaytest.Room) (guest, owner string) {
+	return base + "/r/" + room.ID, base + "/r/" + room.ID + "#owner=" + room.Secret
+}
+
+// client returns a go-redis client of one connection, which never repeats a command.
+func (r *running) client() *goredis.Client {
+	client := goredis.NewClient(&goredis.Options{
+		Addr: r.addr, PoolSize: 1, MaxRetries: -1, DialerRetries: 1, ReadTimeout: relaytest.Patience, WriteTimeout: relaytest.Patience,
+	})
+	r.t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+// expect checks a command's reply or error, as go-redis prints them.
+func expect(t testing.TB, client *goredis.Client, want string, args ...any) {
+	t.Helper()
+	if got := client.Do(t.Context(), args...).String(); !strings.Contains(got, ": "+want) {
+		t.Fatalf("%.200s, want %s", got, want)
+	}
+}
+
+func newRoom(t *testing.T) (server *relaytest.Server, room relaytest.Room, guest, owner *running) {
+	t.Parallel()
+	server = relaytest.Start(t, relaytest.Config(t))
+	room = server.NewRoom()
+	guestLink, ownerLink := links(server.URL, room)
+	return server, room, join(t, guestLink), join(t, ownerLink)
+}
+
+func TestClientsOfTwoBridgesCompete(t *testing.T) {
+	_, _, guest, owner := newRoom(t)
+	a, b := guest.client(), owner.client()
+	expect(t, a, "OK", "WATCH", "stock")
+	expect(t, b, "OK", "SET", "stock", 1)
+	expect(t, a, "OK", "MULTI")
+	expect(t, a, "QUEUED", "DECR", "stock")
+	expect(t, a, "redis: nil", "EXEC")
+
+	news := b.Subscribe(t.Context(), "news")
+	defer news.Close()
+	if _, err := news.Receive(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, a, "1", "PUBLISH", "news", "hello")
+	if message, err := news.ReceiveMessage(t.Context()); err != nil || message.Payload != "hello" {
+		t.Fatal(message, err)
+	}
+
+	expect(t, a, "NOPERM", "CONFIG", "SET", "maxmemory", 0)
+	expect(t, b, "map[maxmemory:16777216]", "CONFIG", "GET", "maxmemory")
+	expect(t, b, "OK", "CONFIG", "SET", "notify-keyspace-events", "KEA")
+}
+
+func TestTheRelayTicksForATimeOut(t *testing.T) {
+	_, _, guest, _ := newRoom(t)
+	for range 3 {
+		expect(t, guest.client(), "redis: nil", "BLPOP", "jobs", 0.03)
+	}
+}
+
+func TestARunawayScriptCanBeKilled(t *testing.T) {
+	_, _, guest, owner := newRoom(t)
+	killer, finished := owner.client(), make(chan error)
+	expect(t, killer, "OK", "CONFIG", "SET", "busy-reply-threshold", 10)
+	go func() { finished <- guest.client().Eval(t.Context(), "while true do end", nil).Err() }()
+	relaytest.Eventually(t, "the script is killed", func() bool { return killer.ScriptKill(t.Context()).Err() == nil })
+	if err := <-finished; err == nil || !strings.Contains(err.Error(), "killed") {
+		t.Fatal(err)
+	}
+}
+
+func TestAClientThatHasStoppedSendingGetsItsReplies(t *testing.T) {
+	_, _, guest, _ := newRoom(t)
+	conn, err := net.Dial("tcp", guest.addr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	_, _ = io.WriteString(conn, "INCR n\r\nINCR n\r\n")
+	_ = conn.(*net.TCPConn).CloseWrite()
+	if replies, err := io.ReadAll(conn); string(replies) != ":1\r\n:2\r\n" {
+		t.Fatalf("%q %v", replies, err)
+	}
+}
+
+func TestABulkLoadIsSlowedAndNotRefused(t *testing.T) {
+	_, _, guest, owner := newRoom(t)
+	expect(t, guest.client(), "OK", "SET", "big", strings.Repeat("x", journal.MemberBurst/2+100_000))
+	expect(t, owner.client(), "2197152", "STRLEN", "big")
+}
+
+func TestClientsHearWhatTheOwnerHasDecided(t *testing.T) {
+	server, room, guest, _ := newRoom(t)
+	owner, client := server.Join(room.ID, journal.Hello{Secret: room.Secret}), guest.client()
+	relaytest.Await[*journal.Settings](owner)
+	expect(t, client, "1", "INCR", "n")
+	owner.Send(&journal.Control{Action: journal.Freeze, Number: 1})
+	relaytest.Await[*journal.Settings](owner)
+	expect(t, client, "ERR the owner has frozen the room", "INCR", "n")
+
+	owner.Send(&journal.Control{Action: journal.Freeze}, &journal.Control{Action: journal.Reset})
+	relaytest.Await[*journal.Welcome](owner)
+	relaytest.Eventually(t, "the data is gone", func() bool { return client.Get(t.Context(), "n").Err() == goredis.Nil })
+
+	owner.Send(&journal.Control{Action: journal.Remove, Number: 1})
+	<-guest.done
+	if err := guest.stop(); err == nil || !strings.Contains(err.Error(), "removed you") {
+		t.Fatal(err)
+	}
+}
+
+func TestABridgeThatCannotJoinSaysWhy(t *testing.T) {
+	server, room, _, _ := newRoom(t)
+	guest, _ := links(server.URL, room)
+	down := relaytest.Start(t, relaytest.Config(t))
+	down.Stop()
+	for link, want := range map[string]string{
+		guest + "x":              "there is no such room",
+		guest + "#owner=x":       "secret in this link is wrong",
+		server.URL + "/x/r/room": "as no relay does",
+		down.URL + "/r/room":     "cannot reach the relay",
+	} {
+		if err := join(t, link).stop(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %s", err, want)
+		}
+	}
+	if err := launch(t, guest, "other").stop(); err == nil || !strings.Contains(err.Error(), "another version") {
+		t.Error(err)
+	}
+}
+
+func TestParseAddress(t *testing.T) {
+	for link, want := range map[string]Address{
+		"http://host:8080/r/id":                 {"ws://host:8080/r/id/socket", ""},
+		" <https://host/play/r/id/?x#owner=s> ": {"wss://host/play/r/id/socket", "s"},
+		"host/r/id":                             {},
+		"http://host/":                          {},
+		"http://host/r/":                        {},
+	} {
+		if got, err := ParseAddress(link); got != want || (err == nil) == (want == Address{}) {
+			t.Errorf("%q: %v %v", link, got, err)
+		}
+	}
+}
+
+var record = flag.Bool("record", false, "add a fixture of the relay's present format, if there is none")
+
+const fixture = "testdata/format-1"
+
+// Each folder in testdata holds a relay's file as a release wrote it, and its room's ID. The room has a
+// checkpoint with a client left inside MULTI, and then one more command.
+func TestRoomsOfEarlierReleasesOpen(t *testing.T) {
+	if _, err := os.Stat(fixture); *record && err != nil {
+		recordFixture(t)
+	}
+	folders, _ := filepath.Glob("testdata/format-*")
+	if len(folders) == 0 {
+		t.Fatal("no fixtures")
+	}
+	for _, folder := range folders {
+		config := relaytest.Config(t)
+		config.Engine, config.Idle = "next", 200*365*24*time.Hour
+		id, err := os.ReadFile(filepath.Join(folder, "id"))
+		if err != nil || os.CopyFS(config.Dir, os.DirFS(folder)) != nil {
+			t.Fatal("cannot copy", folder)
+		}
+		bridge := launch(t, relaytest.Start(t, config).URL+"/r/"+string(id), "next")
+		client := bridge.client()
+		expect(t, client, "[2 小明]", "MGET", "n", "name")
+		expect(t, client, "[a b]", "LRANGE", "jobs", 0, -1)
+		if list := client.ClientList(t.Context()).Val(); strings.Count(list, "\n") != 1 {
+			t.Errorf("the old connections are still there:\n%s", list)
+		}
+		if !bridge.said("redlane was updated") {
+			t.Error("nobody was told that the last command is unconfirmed")
+		}
+	}
+}
+
+func recordFixture(t *testing.T) {
+	config := relaytest.Config(t)
+	config.Dir = fixture
+	server := relaytest.Start(t, config)
+	room := server.NewRoom()
+	_, link := links(server.URL, room)
+	bridge := join(t, link)
+	client := bridge.client()
+	expect(t, client, "OK", "MSET", "n", 1, "name", "小明")
+	expect(t, client, "2", "RPUSH", "jobs", "a", "b")
+	expect(t, bridge.client(), "OK", "MULTI")
+	relaytest.Await[*journal.Reference](server.Join(room.ID, journal.Hello{}))
+	expect(t, client, "2", "INCR", "n")
+	server.Stop()
+	if err := os.WriteFile(filepath.Join(fixture, "id"), []byte(room.ID), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
