@@ -95,7 +95,9 @@ func (r *Relay) serveReset(w http.ResponseWriter, req *http.Request) {
 	case <-r.closing.Done():
 		r.refuse(w, journal.ShuttingDown)
 	case ok := <-stored:
-		if !ok {
+		if ok {
+			answer(w, http.StatusOK, struct{}{})
+		} else {
 			r.refuse(w, journal.DiskFull)
 		}
 	}

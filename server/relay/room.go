@@ -195,6 +195,9 @@ func (r *room) commit() (frame []byte, err error) {
 // tell sends a member the outcome of a flush.
 func (r *room) tell(m *member, frame []byte, stored bool) {
 	s := m.socket
+	if s.controlled { // so that a tab learns its new name together with its connections' new names
+		frame = journal.AppendMessages(slices.Clip(frame), r.roster())
+	}
 	if s.epoch != r.Epoch {
 		r.greet(m)
 	} else if len(frame) > 0 {

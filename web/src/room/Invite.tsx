@@ -1,0 +1,58 @@
+import type { VNode } from "preact";
+import { useId, useMemo } from "preact/hooks";
+import { encode } from "uqr";
+import { useText } from "../text/locale";
+import { roomText } from "../text/room";
+import { CopyButton, Dialog, Notice } from "../ui";
+import { type Room, WATCHER } from "./room";
+
+export function Invite({ room }: { room: Room }): VNode {
+  const t = useText(roomText);
+  const { watchId, self } = room.view.value ?? {};
+  const watcher = self?.rank === WATCHER;
+  return (
+    <Dialog title={t.invite} onClose={room.playground.closeDialog}>
+      <QrCode link={room.link} />
+      {/^(localhost|127\..*|\[::1?\]|0\.0\.0\.0)$/.test(room.url.hostname) && <Notice>{t.loopback}</Notice>}
+      <Copyable label={watcher ? t.watchLink : t.joinLink} text={room.link} />
+      {watchId && <Copyable label={t.watchLink} text={new URL(watchId, room.link).href} />}
+      {!watcher && <Copyable label={t.bridgeCommand} text={`redlane bridge ${room.link}`} />}
+      {room.owned && (
+        <div class="row wrap">
+          <CopyButton text={room.url.href}>{t.copyOwnerLink}</CopyButton>
+          <small class="muted">{t.ownerLinkNote}</small>
+        </div>
+      )}
+      <small class="muted">{t.allPublic}</small>
+    </Dialog>
+  );
+}
+
+export function Copyable({ label, text }: { label: string; text: string }): VNode {
+  const id = useId();
+  return (
+    <div class="field">
+      <label id={`${id}-label`} for={id}>
+        {label}
+      </label>
+      <div class="row room-copyable">
+        <input id={id} class="input mono grow" readOnly value={text} onFocus={(e) => e.currentTarget.select()} />
+        <CopyButton text={text} aria-describedby={`${id}-label`} />
+      </div>
+    </div>
+  );
+}
+
+/** It is black on white in both themes, as not every scanner reads the reverse. */
+export function QrCode({ link }: { link: string }): VNode {
+  const t = useText(roomText);
+  const { size, path } = useMemo(() => {
+    const { size, data } = encode(link, { border: 4 });
+    return { size, path: data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ""))).join("") };
+  }, [link]);
+  return (
+    <svg class="room-qr" viewBox={`0 0 ${size} ${size}`} role="img" aria-label={t.qrCode}>
+      <path d={path} />
+    </svg>
+  );
+}

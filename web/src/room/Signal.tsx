@@ -1,0 +1,112 @@
+import { useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { useText } from "../text/locale";
+import { roomText } from "../text/room";
+import { Button, Panel } from "../ui";
+import { Board } from "./Board";
+import type { Room } from "./room";
+
+interface Props {
+  room: Room;
+}
+
+export function showSignal(room: Room): void {
+  room.desk.drawer.value = <SignalPanel room={room} />;
+}
+
+function SignalPanel({ room }: Props): VNode {
+  const t = useText(roomText);
+  return (
+    <Panel
+      title={t.signal}
+      class="room-signal"
+      actions={<StartButton room={room} />}
+      onClose={() => (room.desk.drawer.value = null)}
+    >
+      <div class="panel-body padded stack">
+        <ArmForm room={room} />
+        <Board room={room} empty={t.signalHelp} />
+      </div>
+    </Panel>
+  );
+}
+
+export function StartButton({ room }: Props): VNode | null {
+  const t = useText(roomText);
+  return room.owned ? (
+    <Button kind="primary" small icon="play" onClick={() => room.starter.start()}>
+      {t.start}
+    </Button>
+  ) : null;
+}
+
+function ArmForm({ room: { starter } }: Props): VNode {
+  const t = useText(roomText);
+  const programs = starter.programs.value;
+  const choice = useSignal<string | undefined>(undefined);
+  const program = choice.value === "" ? "" : (programs.find((name) => name === choice.value) ?? programs[0] ?? "");
+  const armed = starter.armed.value !== undefined;
+
+  function onSubmit(event: Event): void {
+    event.preventDefault();
+    starter.arm(armed ? undefined : program ? { program } : { command: starter.draft.value });
+  }
+
+  return (
+    <form class="row" onSubmit={onSubmit}>
+      {programs.length > 0 && (
+        <select
+          class="input"
+          aria-label={t.whatToFire}
+          disabled={armed}
+          value={program}
+          onChange={(event) => (choice.value = event.currentTarget.value)}
+        >
+          {programs.map((name) => (
+            <option key={name} value={name}>
+              {t.program(name)}
+            </option>
+          ))}
+          <option value="">{t.aCommand}</option>
+        </select>
+      )}
+      {!program && (
+        <input
+          class="input mono grow"
+          aria-label={t.commandToArm}
+          placeholder="DECR stock"
+          autocapitalize="off"
+          autocomplete="off"
+          spellcheck={false}
+          required
+          readOnly={armed}
+          value={starter.draft.value}
+          onInput={(event) => (starter.draft.value = event.currentTarget.value)}
+        />
+      )}
+      <Button type="submit" icon={armed ? "close" : "bolt"}>
+        {armed ? t.disarm : t.arm}
+      </Button>
+    </form>
+  );
+}
+
+export function Countdown({ room }: Props): VNode {
+  const t = useText(roomText);
+  const at = room.view.value?.signalAt ?? 0;
+  const seconds = useSignal(0);
+  useEffect(() => {
+    const count = (): void => {
+      seconds.value = at && Math.max(Math.ceil((at - Date.now()) / 1000), 1);
+    };
+    count();
+    const timer = at ? setInterval(count, 100) : undefined;
+    return () => clearInterval(timer);
+  }, [at]);
+  return (
+    <strong class="room-countdown" role="timer" aria-live="assertive">
+      {seconds.value > 0 && t.startsIn(seconds.value)}
+    </strong>
+  );
+}

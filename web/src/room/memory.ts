@@ -1,0 +1,42 @@
+// What a browser remembers of rooms. One that refuses storage can still join, as a stranger each time.
+import { ownerSecret, publicLink, randomKey } from "./link";
+
+function recall(key: string): string {
+  try {
+    return localStorage.getItem(`redlane.room.${key}`) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+function keep(key: string, value: string): string {
+  try {
+    localStorage.setItem(`redlane.room.${key}`, value);
+  } catch {
+    // It lasts as long as the page, then.
+  }
+  return value;
+}
+
+export const savedName = (): string => recall("name");
+export const saveName = (name: string): string => keep("name", name);
+export const pass = (): string => recall("pass") || keep("pass", randomKey());
+
+/** The secret of a room that this browser has owned. */
+export const savedSecret = (url: URL): string => recall(`secret.${url.pathname}`);
+
+export const withSecret = (url: URL, secret: string): URL =>
+  new URL(publicLink(url) + (secret && `#${new URLSearchParams({ owner: secret })}`));
+
+/**
+ * Returns the room's address with this tab's secret, if it has one. The secret leaves the address bar,
+ * which gets projected and copied, for the history entry, which a reload keeps.
+ */
+export function takeAddress(): URL {
+  const url = new URL(location.href);
+  const owner: string = ownerSecret(url) || history.state?.owner || "";
+  history.replaceState({ owner }, "", publicLink(url));
+  return withSecret(url, owner);
+}
+
+export const saveSecret = (url: URL): string => keep(`secret.${url.pathname}`, ownerSecret(url));

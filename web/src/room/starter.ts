@@ -1,0 +1,65 @@
+// The start signal, as one tab takes part in it. The relay's message is the gun, not a timer of the
+// tab's, which a browser slows down in the background.
+
+import { computed, signal } from "@preact/signals";
+import type { RoomView } from "../engine";
+import { roomText } from "../text/room";
+import type { Room } from "./room";
+
+const countdown = 3000;
+
+/** A command as it would be typed, or one of the scenario's client programs. */
+export type Shot = { command: string } | { program: string };
+
+export class Starter {
+  readonly armed = signal<Shot | undefined>(undefined);
+  readonly draft = signal("");
+  readonly programs = computed(() => {
+    const blocks = this.room.scenario.value?.outline.value.blocks ?? [];
+    return blocks.filter(({ kind }) => kind === "lua client").map(({ name = "" }) => name);
+  });
+
+  constructor(private readonly room: Room) {}
+
+  arm(shot?: Shot): void {
+    this.armed.value = shot;
+    if (shot && "program" in shot) void import("../race/live"); // so that it is here in time
+    void this.room.control("arm", !shot ? "" : "program" in shot ? shot.program : shot.command);
+  }
+
+  start(): void {
+    void this.room.control("startSignal", countdown);
+  }
+
+  follow(before: RoomView, now: RoomView): void {
+    const shot = this.armed.value;
+    if (!shot) return;
+    if (now.round > before.round) this.#fire(shot).catch(this.room.desk.report);
+    else if (now.self.id !== before.self.id) this.arm(shot); // the relay had given this tab up
+  }
+
+  async #fire(shot: Shot): Promise<void> {
+    const fired = "program" in shot ? this.#runProgram(shot.program) : this.#runCommand(shot.command);
+    this.armed.value = undefined;
+    const result = await fired.catch((error) => this.room.playground.locale.error(error));
+    await this.room.control("report", result || this.room.playground.locale.text(roomText).noReply);
+    this.arm(this.armed.value);
+  }
+
+  async #runCommand(command: string): Promise<string> {
+    const client = this.room.desk.idleShell();
+    const earlier = client.feed.steps.value.at(-1)?.id ?? 0;
+    await client.run(command);
+    await client.run(""); // which waits its turn, and so for the reply
+    await client.feed.refresh();
+    return client.feed.steps.value.findLast(({ id, kind }) => id > earlier && kind === "command")?.reply ?? "";
+  }
+
+  async #runProgram(program: string): Promise<string> {
+    const { desk, scenario, view } = this.room;
+    const { runLive } = await import("../race/live");
+    const source = scenario.value?.source.value ?? "";
+    const request = { source, program, client: desk.qualify(program), id: view.value?.self.id };
+    return (await runLive(desk.engine, request)).shown;
+  }
+}
