@@ -34,9 +34,13 @@ func BenchmarkBusyRoom(b *testing.B) {
 				}
 			})
 			running.Go(func() {
-				for range members * each {
-					if record := p.Record(Send); record.From == p.Welcome.Member {
-						measured[i*each+int(record.Seq)-1] = time.Since(due(int(record.Seq) - 1))
+				for heard := 0; heard <= members*each; { // the room's Seed too
+					records := Await[*Batch](p).Records
+					heard += len(records)
+					for _, record := range records {
+						if seq := int(record.Seq) - 1; record.From == p.Welcome.Member {
+							measured[i*each+seq] = time.Since(due(seq))
+						}
 					}
 				}
 			})
@@ -47,6 +51,7 @@ func BenchmarkBusyRoom(b *testing.B) {
 	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(len(times))/busy.Seconds(), "commands/s")
+	b.ReportMetric(server.Metric("process_cpu_seconds_total")/busy.Seconds(), "relay-cores")
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
 	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
 }

@@ -32,8 +32,13 @@ func (s *Server) Dial(id string) *Peer {
 	conn, response, err := new(websocket.Dialer).Dial("ws://"+s.Addr()+"/r/"+id+"/socket", nil)
 	must(s.t, err)
 	must(s.t, response.Body.Close())
-	s.t.Cleanup(func() { _ = conn.Close() })
-	return &Peer{Conn: conn, t: s.t}
+	return NewPeer(s.t, conn)
+}
+
+// NewPeer takes over an open socket.
+func NewPeer(t testing.TB, conn *websocket.Conn) *Peer {
+	t.Cleanup(func() { _ = conn.Close() })
+	return &Peer{Conn: conn, t: t}
 }
 
 // Greet dials and says hello, with usual values where hello has none.
