@@ -105,7 +105,7 @@ func (m *Submit) fields(c codec) {
 func (m *Wake) fields(c codec) {
 	c.int(&m.At)
 	c.uint(&m.Next)
-	c.flag(&m.Slow)
+	c.flag(&m.Slice)
 }
 
 func (m *Control) fields(c codec) {

@@ -78,9 +78,14 @@ type Submit struct {
 
 // Wake asks for a Tick once the room's clock reaches At. A Tick cancels all requests.
 type Wake struct {
-	At   int64
-	Next uint64 // how far the member had come, so that a request that crossed a Tick is dropped
-	Slow bool   // the Tick will run a script's slice, which takes a phone a while
+	At    int64
+	Next  uint64 // how far the member had come, so that a request that crossed a Tick is dropped
+	Slice bool   // a script needs its next slice, whatever the clock says
+}
+
+// Supersedes reports whether w asks for more than an earlier request, which may be nil.
+func (w *Wake) Supersedes(earlier *Wake) bool {
+	return earlier == nil || !earlier.Slice && (w.Slice || w.At < earlier.At)
 }
 
 // Action is what a Control asks for.

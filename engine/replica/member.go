@@ -297,8 +297,9 @@ func (m *Member) askToBeWoken() {
 		return
 	}
 	server := m.replica.Server()
-	if at, ok := server.NextTick(); ok && (m.wake == nil || at < m.wake.At) {
-		m.wake = &journal.Wake{At: at, Next: m.next(), Slow: server.Script().Running}
+	at, ok := server.NextTick()
+	if wake := (journal.Wake{At: at, Next: m.next(), Slice: server.Script().Running}); ok && wake.Supersedes(m.wake) {
+		m.wake = new(wake)
 		m.post(m.wake)
 	}
 }

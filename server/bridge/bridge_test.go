@@ -135,10 +135,11 @@ func TestTheRelayTicksForATimeOut(t *testing.T) {
 	}
 }
 
-func TestARunawayScriptCanBeKilled(t *testing.T) {
-	_, _, guest, owner := newRoom(t)
+func TestARunawayScriptCanBeKilledEvenOnAPausedClock(t *testing.T) {
+	server, room, guest, owner := newRoom(t)
+	server.Join(room.ID, journal.Hello{Secret: room.Secret}).Send(&journal.Control{Action: journal.PauseClock, Number: 1})
 	killer, finished := owner.client(), make(chan error)
-	expect(t, killer, "OK", "CONFIG", "SET", "busy-reply-threshold", 10)
+	expect(t, killer, "OK", "CONFIG", "SET", "busy-reply-threshold", 300)
 	go func() { finished <- guest.client().Eval(t.Context(), "while true do end", nil).Err() }()
 	relaytest.Eventually(t, "the script is killed", func() bool { return killer.ScriptKill(t.Context()).Err() == nil })
 	if err := <-finished; err == nil || !strings.Contains(err.Error(), "killed") {

@@ -20,7 +20,7 @@ const (
 	saveEvery   = 10_000                 // entries between saves of the state, which bounds a load
 	rosterDelay = 100 * time.Millisecond // a class that joins at once gets few rosters
 	tickGap     = 20 * time.Millisecond  // the least time between ticks
-	slowTickGap = 250 * time.Millisecond // the same, while a long script runs
+	slowTickGap = 40 * time.Millisecond  // the same, while each runs a slice of a script
 )
 
 type room struct {
@@ -215,7 +215,7 @@ func (r *room) tell(m *member, frame []byte, stored bool) {
 }
 
 func (r *room) requestWake(wake *journal.Wake) {
-	if wake.Next > r.lastTick.index && (r.wake == nil || wake.At < r.wake.At) {
+	if wake.Next > r.lastTick.index && wake.Supersedes(r.wake) {
 		r.wake = wake
 		r.setAlarm()
 	}
@@ -227,12 +227,11 @@ func (r *room) setAlarm() {
 		return
 	}
 	wait, ever := r.Clock.Until(time.Now().UnixMilli(), r.wake.At)
-	if !ever {
-		return
-	}
 	gap := tickGap
-	if r.wake.Slow {
-		gap = slowTickGap
+	if r.wake.Slice {
+		wait, gap = 0, slowTickGap
+	} else if !ever {
+		return
 	}
 	// A tick that comes early only makes the members ask again.
 	delay := time.Duration(min(wait, time.Hour.Milliseconds())) * time.Millisecond

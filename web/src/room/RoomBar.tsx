@@ -9,7 +9,6 @@ import { savedSecret, withSecret } from "./memory";
 import { People } from "./People";
 import { type Room, WATCHER } from "./room";
 import { Countdown, showSignal } from "./Signal";
-import { chooseScenario, showScenario } from "./scenarios";
 
 interface Props {
   room: Room;
@@ -95,11 +94,13 @@ function RoomMenu({ room }: Props): VNode {
   const { playground, owned, url } = room;
   const { locked, shared } = room.view.value ?? {};
   const secret = savedSecret(url);
+  const open = (entry: "chooseScenario" | "showScenario"): void =>
+    void import("./scenarios").then((scenarios) => scenarios[entry](room), playground.report);
   return (
     <Menu icon="more" label={t.menu}>
       {owned && (
         <MenuGroup>
-          <MenuItem icon="folder" onSelect={() => chooseScenario(room)}>
+          <MenuItem icon="folder" onSelect={() => open("chooseScenario")}>
             {t.loadScenario}
           </MenuItem>
           {room.scenario.value && (
@@ -120,7 +121,7 @@ function RoomMenu({ room }: Props): VNode {
       )}
       <MenuGroup>
         {room.scenario.value && !playground.side.value && (
-          <MenuItem icon="book" onSelect={() => showScenario(room)}>
+          <MenuItem icon="book" onSelect={() => open("showScenario")}>
             {t.showScenario}
           </MenuItem>
         )}

@@ -12,7 +12,6 @@ import { Projector } from "./Projector";
 import { RoomBar, Trouble } from "./RoomBar";
 import { NoRelay, post } from "./relay";
 import { Room, WATCHER } from "./room";
-import { showScenario } from "./scenarios";
 import { showSignal } from "./Signal";
 
 /** Makes a room and goes there. The address carries what the next page needs to know. */
@@ -53,7 +52,6 @@ export function joinRoom(playground: Playground): void {
       if (!inside.value) main.value = <Trouble room={room} whole />;
       else main.value = room.projecting.value || watching.value ? <Projector room={room} /> : null;
     }),
-    room.scenario.subscribe(() => showScenario(room)),
     effect(() => {
       if (counting.value || room.starter.programs.value.length > 0) showSignal(room);
     }),

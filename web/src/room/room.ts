@@ -132,10 +132,11 @@ export class Room {
 
   async #loadScenario(): Promise<void> {
     const { engine } = this.desk;
-    const [{ Scenario }, source] = await Promise.all([import("../scenario/view"), engine.ask("room.scenario")]);
+    const [{ Scenario }, { showScenario }, source] = await Promise.all([import("../scenario/view"), import("./scenarios"), engine.ask("room.scenario")]);
     if (this.desk.closed) return;
     const scenario = source ? await Scenario.load(this.playground, source) : undefined;
     this.scenario.value = scenario;
+    showScenario(this);
     if (!scenario || source !== this.#offered) return;
     this.#offered = undefined;
     if (this.starter.programs.value.length > 0) await scenario.run({ from: 0, to: scenario.outline.value.steps });

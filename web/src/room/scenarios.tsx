@@ -1,7 +1,7 @@
-// The scenario that the owner loads for everyone.
+// The scenario that the owner loads for everyone. A room without one never downloads this.
 
 import { EditorDialog } from "../scenario/EditorDialog";
-import { readScenarioFile } from "../scenario/files";
+import { readScenario } from "../scenario/files";
 import { ScenarioPanel } from "../scenario/view";
 import type { Room } from "./room";
 
@@ -12,18 +12,19 @@ export function showScenario({ playground: { side }, scenario: { value: scenario
   side.value = scenario ? <ScenarioPanel key={scenario} scenario={scenario} onClose={close} /> : null;
 }
 
+/** Opens the editor, which lets through only a scenario that is sound. A file goes into it first. */
 export function chooseScenario(room: Room, source = room.scenario.value?.source.value ?? ""): void {
   const { playground, desk } = room;
-  const open = async (chosen: string): Promise<boolean> => {
-    const { problem } = await desk.engine.ask("scenario.check", { source: chosen });
-    if (problem) {
-      chooseScenario(room, chosen); // the editor shows the fault on its line
-    } else {
-      playground.closeDialog();
-      room.offer(chosen);
-    }
-    return !problem;
-  };
-  const onFile = (file: File): void => void readScenarioFile(playground, file).then(open).catch(desk.report);
-  playground.dialog.value = <EditorDialog key={source} source={source} onFile={onFile} onOpen={open} />;
+  playground.dialog.value = (
+    <EditorDialog
+      key={source}
+      source={source}
+      onChange={() => {}}
+      onFile={(file) => readScenario(playground, file).then((text) => chooseScenario(room, text), desk.report)}
+      onOpen={async (chosen) => {
+        playground.closeDialog();
+        room.offer(chosen);
+      }}
+    />
+  );
 }

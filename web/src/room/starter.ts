@@ -16,7 +16,7 @@ export class Starter {
   readonly draft = signal("");
   readonly programs = computed(() => {
     const blocks = this.room.scenario.value?.outline.value.blocks ?? [];
-    return blocks.filter(({ kind }) => kind === "lua client").map(({ name = "" }) => name);
+    return blocks.filter(({ kind }) => kind === "lua client").map(({ words = [] }) => words[2]);
   });
 
   constructor(private readonly room: Room) {}
@@ -52,7 +52,7 @@ export class Starter {
     await client.run(command);
     await client.run(""); // which waits its turn, and so for the reply
     await client.feed.refresh();
-    return client.feed.steps.value.findLast(({ id, kind }) => id > earlier && kind === "command")?.reply ?? "";
+    return client.feed.steps.value.findLast(({ id, nested, reply }) => id > earlier && !nested && reply)?.reply ?? "";
   }
 
   async #runProgram(program: string): Promise<string> {
@@ -60,6 +60,6 @@ export class Starter {
     const { runLive } = await import("../race/live");
     const source = scenario.value?.source.value ?? "";
     const request = { source, program, client: desk.qualify(program), id: view.value?.self.id };
-    return (await runLive(desk.engine, request)).shown;
+    return (await runLive(desk.engine, request))?.shown ?? "";
   }
 }

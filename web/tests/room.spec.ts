@@ -1,0 +1,282 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import Redis from "ioredis";
+import { App, expect, test } from "./fixtures";
+
+const sale = `# Flash sale
+
+\`\`\`redis
+shop> SET stock 2
+\`\`\`
+\`\`\`lua client buyer x3
+if redis.call("DECR", "stock") >= 0 then return "bought" end
+return "sold out"
+\`\`\`
+\`\`\`lua finally
+assert(true)
+\`\`\`
+`;
+
+const binary = join(import.meta.dirname, "../../bin/redlane");
+const children = [];
+const folders = [];
+test.afterEach(async () => {
+  await Promise.all(children.splice(0).map((child) => child.kill("SIGKILL") && once(child, "exit")));
+  for (const folder of folders.splice(0)) rmSync(folder, { recursive: true });
+});
+
+/** Starts the binary, and returns it with the port that it prints. */
+async function redlane(...args) {
+  const child = spawn(binary, args, { stdio: ["ignore", "pipe", "ignore"] });
+  children.push(child);
+  const [line] = await once(child.stdout, "data");
+  return { child, port: Number(`${line}`.match(/127\.0\.0\.1:(\d+)/)[1]) };
+}
+
+async function createRoom(request, site = "./") {
+  return (await request.post(`${site}api/rooms`)).json();
+}
+
+/** Joins under a name, and returns the first shell. */
+async function enter(app: App, link, name) {
+  await app.open(link);
+  await app.page.getByRole("textbox", { name: "Your name" }).fill(name);
+  await app.page.keyboard.press("Enter");
+  await expect(app.shell(name).input).toBeVisible();
+  return app.shell(name);
+}
+
+async function classroom(request, newApp, ...names) {
+  const links = await createRoom(request);
+  const apps = [];
+  for (const name of ["Teacher", ...names]) {
+    const app = await newApp();
+    apps.push(Object.assign(app, { sh: await enter(app, apps.length ? links.url : links.ownerUrl, name) }));
+  }
+  return Object.assign(apps, links);
+}
+
+const board = (app) => app.page.getByRole("list", { name: "Board" }).getByRole("listitem");
+const says = (app, text) => expect(app.page.getByText(text).first()).toBeVisible();
+
+test("tabs of a new room compete on one keyspace, and any of them can reload or leave", async ({ app, newApp }) => {
+  await app.open();
+  await app.button("New room").click();
+  const link = await app.page.getByRole("textbox", { name: "Link to join" }).inputValue();
+  await expect(app.page.getByRole("img", { name: /QR code/ })).toBeVisible();
+  await expect(app.page.getByRole("textbox", { name: /redis-cli/ })).toHaveValue(`redlane bridge ${link}`);
+  await expect(app.page).toHaveURL(link); // without the secret
+  await app.expectAccessible();
+  await app.page.keyboard.press("Escape");
+
+  const second = await newApp();
+  const [owner, ann] = [app.shell("owner"), await enter(second, link, "Ann")];
+  await expect(app.button("2 here")).toBeVisible();
+  await owner.reply("WATCH stock");
+  await ann.reply("SET stock '<img src=x onerror=alert(1)>'");
+  await owner.reply("MULTI");
+  await owner.reply("SET stock 9");
+  const exec = await owner.run("EXEC");
+  await expect(exec).toContainText("(nil)");
+  await expect(exec).toContainText("Ann");
+  await expect(app.key("stock")).toContainText("<img src=x");
+
+  await app.page.reload();
+  await expect(app.button("Freeze")).toBeVisible();
+  await expect(app.key("stock")).toBeVisible();
+  await owner.reply("SUBSCRIBE news");
+  const late = await newApp();
+  const bob = await enter(late, link, "小明");
+  await expect(late.key("stock")).toBeVisible();
+  await bob.reply("SUBSCRIBE news");
+  expect(await ann.reply("PUBLISH news hello")).toBe("(integer) 2");
+  await expect(owner.output).toContainText("hello");
+  await expect(bob.output).toContainText("hello");
+
+  await app.page.close();
+  await expect(second.button("2 here")).toBeVisible();
+  await expect.poll(() => ann.reply("PUBLISH news again")).toBe("(integer) 1");
+});
+
+test("a member that takes another name keeps its connection", async ({ request, newApp }) => {
+  const [teacher] = await classroom(request, newApp);
+  await teacher.sh.reply("MULTI");
+  await teacher.page.getByRole("textbox", { name: "Your name" }).fill("Dr Li");
+  await teacher.page.keyboard.press("Enter");
+  expect(await teacher.shell("Dr_Li").reply("PING")).toBe("QUEUED");
+  await expect(teacher.page.getByRole("textbox", { name: /^Command for/ })).toHaveCount(1);
+});
+
+test("at the start signal a class buys the last items, and the board says who got them", async ({
+  request,
+  newApp,
+}) => {
+  const [teacher, ...students] = await classroom(request, newApp, "Ann", "Bob", "Cy");
+  await teacher.choose("Room menu", "Load a scenario");
+  await teacher.page.locator("input[type=file]").setInputFiles({ name: "sale.md", mimeType: "", buffer: Buffer.from(sale) });
+  await expect(teacher.page.getByRole("dialog")).toContainText("Flash sale");
+  await teacher.page.getByRole("dialog").getByRole("button", { name: "Open", exact: true }).click();
+  await teacher.button("Freeze").click();
+  for (const student of students) {
+    await expect(student.page.getByRole("heading", { name: "Flash sale" })).toBeVisible();
+    await expect(student.key("stock")).toContainText("2");
+    await expect(student.sh.input).toBeDisabled();
+    await student.button("Arm").click();
+  }
+  await students[0].expectAccessible();
+  await teacher.button("Projector").click();
+  await says(teacher, "3 of 4 armed");
+  await teacher.button("Start the countdown").click();
+  await expect(board(teacher).filter({ hasText: "bought" })).toHaveCount(2);
+  await expect(board(teacher).filter({ hasText: "sold out" })).toHaveCount(1);
+  await expect(teacher.key("stock")).toContainText("-1");
+  await teacher.expectAccessible();
+
+  const [ann, bob] = students;
+  for (const [student, command] of [
+    [ann, "BLPOP jobs 0"],
+    [bob, "RPUSH jobs mail"],
+  ]) {
+    await student.page.getByRole("combobox", { name: "What to fire" }).selectOption("A command");
+    await student.page.getByRole("textbox", { name: "Command to arm" }).fill(command);
+    await student.page.keyboard.press("Enter");
+  }
+  await says(teacher, "2 of 4 armed");
+  await teacher.button("Start the countdown").click();
+  await expect(board(bob).filter({ hasText: "Ann" })).toContainText('1) "jobs" 2) "mail"');
+  await expect(board(ann).filter({ hasText: "Bob" })).toContainText("(integer) 1");
+
+  await teacher.choose("Room menu", "Export the history");
+  const download = teacher.page.waitForEvent("download");
+  await teacher.page.getByRole("dialog").getByRole("button", { name: /Download/ }).click();
+  const file = await (await download).path();
+  expect(readFileSync(file, "utf8")).toContain("Cy-buyer> DECR stock");
+  execFileSync(binary, ["run", file]);
+});
+
+test("a room starts from a scenario", async ({ app }) => {
+  await app.open();
+  await app.button("Open").click();
+  await app.page.getByRole("dialog").getByRole("button", { name: "Open", exact: true }).click();
+  await app.choose("More", "Start a room from this");
+  await expect(app.page.getByRole("textbox", { name: "Link to join" })).toBeVisible();
+  await app.page.keyboard.press("Escape");
+  await app.page.getByRole("region", { name: "Scenario", exact: true }).getByRole("button", { name: /^Run/ }).click();
+  await expect(app.shell("owner-bob").output).toContainText("SET stock 9");
+});
+
+test("the owner's controls bind the others", async ({ request, newApp }) => {
+  const room = await classroom(request, newApp, "Ann");
+  const [teacher, ann] = room;
+  expect(await ann.sh.reply("CONFIG SET maxmemory 0")).toContain("NOPERM");
+  await expect(ann.button("Faults")).toBeDisabled();
+  await ann.sh.reply("SET lock Ann EX 50");
+  await teacher.page.getByRole("button", { name: /minute|\+1m/ }).click();
+  await expect(ann.key("lock")).toHaveCount(0);
+
+  await teacher.choose("Room menu", "Give everyone");
+  await expect(ann.button("Faults")).toBeEnabled();
+  expect(await ann.sh.reply("CONFIG SET maxmemory 1")).toBe("OK");
+  await teacher.choose("Room menu", "Take the controls back");
+  await teacher.choose("Room menu", "Reset the data");
+  await teacher.page.getByRole("dialog").getByRole("button", { name: "Reset" }).click();
+  await expect(ann.sh.output).not.toContainText("CONFIG");
+  expect(await ann.sh.reply("SET k v")).toBe("OK");
+
+  await teacher.button("Invite").click();
+  const watchLink = await teacher.page.getByRole("textbox", { name: "Link to watch only" }).inputValue();
+  await teacher.page.keyboard.press("Escape");
+  const visitor = await (await newApp()).open(watchLink);
+  await expect(visitor.key("k")).toBeVisible();
+  await expect(visitor.page.getByRole("textbox", { name: /^Command for/ })).toHaveCount(0);
+
+  await teacher.choose("Room menu", "Close to newcomers");
+  await says(ann, "Closed to newcomers");
+  await says(await (await newApp()).open(room.url), "closed the room to newcomers");
+  await ann.page.reload();
+  await expect(ann.key("k")).toBeVisible();
+
+  await teacher.button("3 here").click();
+  await teacher.expectAccessible();
+  await teacher.button("Remove Ann").click();
+  await says(ann, "removed you");
+  await ann.page.reload();
+  await says(ann, "removed you");
+
+  await teacher.page.goto("./");
+  await teacher.open(room.url);
+  await teacher.choose("Room menu", "Continue as the owner");
+  await expect(teacher.button("Freeze")).toBeVisible();
+});
+
+test("tabs and a bridge outlast a relay that is killed", async ({ app, request }) => {
+  folders.push(mkdtempSync(join(tmpdir(), "redlane-")));
+  const serve = (port) => redlane("serve", "--data", folders[0], "--addr", `127.0.0.1:${port}`);
+  const { child, port } = await serve(0);
+  const { url } = await createRoom(request, `http://127.0.0.1:${port}/`);
+  const ann = await enter(app, url, "Ann");
+  const bridge = await redlane("bridge", url, "--addr", "127.0.0.1:0");
+  const client = new Redis({ host: "127.0.0.1", port: bridge.port, retryStrategy: null });
+  expect(await client.incr("n")).toBe(1);
+  await expect(app.page.getByRole("region", { name: "Timeline" })).toContainText("bridge-1");
+  await ann.reply("MULTI");
+
+  child.kill("SIGKILL");
+  await says(app, "Your commands wait until it is back");
+  const [queued, counted] = [ann.reply("INCR n"), client.incr("n")];
+  await serve(port);
+  expect([await queued, await counted]).toEqual(["QUEUED", 2]);
+  expect(await ann.reply("EXEC")).toBe("1) (integer) 3");
+  client.disconnect();
+});
+
+test("the JS API joins a room", async ({ app, request }) => {
+  const { url } = await createRoom(request);
+  await app.open();
+  const results = await app.page.evaluate(async (room) => {
+    const { open } = await import(new URL("redlane.js", location.href).href);
+    const a = await (await open({ room })).connect();
+    const b = await (await open({ room, worker: false })).connect();
+    const popped = a.call("BLPOP", "jobs", 0);
+    await b.call("RPUSH", "jobs", "mail");
+    const message = (error) => error.message;
+    return [
+      await popped,
+      await b.call("SET", "k", "x".repeat(2 << 20)).catch(message),
+      await open({ room: `${room}x` }).catch(message),
+    ];
+  }, url);
+  expect(results).toEqual([["jobs", "mail"], expect.stringContaining("too large"), expect.stringContaining("no such room")]);
+});
+
+test("a room that does not exist, and a site without a relay, say so", async ({ app }) => {
+  await app.open("./r/nosuchroom");
+  await expect(app.page.getByRole("alert")).toContainText("there is no such room");
+  await app.button("Back to my playground").click();
+  await app.page.route("**/api/rooms", (route) => route.fulfill({ status: 405, body: "<h1>Not allowed</h1>" }));
+  await app.button("New room").click();
+  await expect(app.page.getByRole("dialog", { name: "A room needs a relay" })).toBeVisible();
+  await app.page.keyboard.press("Escape");
+  expect(await app.shell("alice").reply("PING")).toBe("PONG");
+});
+
+test("a room works on plain http, and its address is never a Referer", async ({ playwright, launchOptions, baseURL }) => {
+  const args = [...launchOptions.args, "--no-proxy-server", "--host-resolver-rules=MAP classroom.test 127.0.0.1"];
+  const browser = await playwright.chromium.launch({ ...launchOptions, args });
+  const app = new App(await browser.newPage());
+  const referers = [];
+  app.page.on("request", (request) => referers.push(request.headers().referer ?? ""));
+  await app.open(baseURL.replace("127.0.0.1", "classroom.test"));
+  await app.button("New room").click();
+  await app.button("Copy").first().click();
+  await app.page.keyboard.press("Escape");
+  await app.shell("owner").input.press("ControlOrMeta+v");
+  await expect(app.shell("owner").input).toHaveValue(app.page.url());
+  expect(await app.shell("owner").reply("PING")).toBe("PONG");
+  expect(await app.page.evaluate(() => isSecureContext)).toBe(false);
+  expect(referers.join()).not.toContain("/r/");
+  await browser.close();
+});
