@@ -59,12 +59,13 @@ func TestAFloodIsRefused(t *testing.T) {
 	works(t, c.ann)
 }
 
-func TestTheRoomsRateSparesTheOwner(t *testing.T) {
-	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1000 })
-	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 5000)))
+func TestTheRoomsRateSparesTheOwnerAndThoseWhoSendLittle(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1 })
+	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 50_000)))
 	equal(t, c.ann.Refusal(), RoomTooBusy)
-	c.owner.Submit(c.owner.Entry(Send, strings.Repeat("x", 5000)))
+	c.owner.Submit(c.owner.Entry(Send, strings.Repeat("x", 50_000)))
 	equal(t, c.ann.Record(Send).From, c.owner.Welcome.Member)
+	works(t, c.ann)
 }
 
 func TestAMemberThatStopsReadingLosesItsSocketAndNothingElse(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/time/rate"
+
 	"redlane/engine/journal"
 )
 
@@ -19,6 +21,7 @@ const (
 	maxStatus   = 120  // characters of what a member has armed or got
 	maxPasses   = 2000 // remembered as admitted, and as banned
 	ownersSeats = 8    // beyond Limits.Members, so that a crowd cannot keep the owner out
+	ownShare    = 4096 // bytes a second outside Limits.RoomRate, so that others' floods never stop someone typing
 )
 
 func (r *room) join(s *socket) {
@@ -38,7 +41,7 @@ func (r *room) join(s *socket) {
 	if m.socket != nil {
 		m.socket.abandon()
 	}
-	m.socket, s.member = s, m.ID
+	m.socket, s.member, s.share = s, m.ID, rate.NewLimiter(ownShare, 4*ownShare)
 	r.rosterChanged()
 }
 
@@ -239,6 +242,7 @@ func (r *room) hasControls(m *member) bool {
 func (r *room) mayWrite(m *member, e journal.Entry, tooFast bool) journal.Reason {
 	guest := m.Rank != journal.Owner
 	onConn := e.Kind == journal.Connect || e.Kind == journal.Send || e.Kind == journal.Disconnect
+	cost := len(e.Data) + journal.EntryCost
 	verb, _, _ := noteOf(e)
 	forAll := !onConn && e.Kind != journal.Note || verb == journal.NoteAdvance
 	switch {
@@ -258,7 +262,7 @@ func (r *room) mayWrite(m *member, e journal.Entry, tooFast bool) journal.Reason
 		return journal.JournalFull
 	case tooFast:
 		return journal.TooFast
-	case guest && !r.budget.AllowN(time.Now(), len(e.Data)+journal.EntryCost):
+	case guest && !m.socket.share.AllowN(time.Now(), cost) && !r.budget.AllowN(time.Now(), cost):
 		return journal.RoomTooBusy
 	}
 	return journal.Accepted

@@ -113,7 +113,7 @@ func (r *room) restore() {
 	if r.state != nil {
 		before = r.Members
 	}
-	r.state, r.audit = stored, audit{}
+	r.state, r.audit = stored, audit{mark: mark{At: r.audit.At}}
 	if stored != nil {
 		r.savedHead = stored.Head
 		for id, m := range stored.Members {
@@ -206,10 +206,10 @@ func (r *room) tell(m *member, frame []byte, stored bool) {
 	switch {
 	case !stored && s.submitted:
 		s.refuse(m.Seq+1, journal.DiskFull)
-	case !stored && s.controlled:
-		s.refuse(0, journal.DiskFull)
 	case s.refusal != journal.Accepted:
 		s.refuse(m.Seq+1, s.refusal)
+	case !stored && s.controlled:
+		s.refuse(0, journal.DiskFull)
 	}
 	s.submitted, s.controlled, s.refusal = false, false, journal.Accepted
 }

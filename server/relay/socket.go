@@ -36,6 +36,7 @@ type socket struct {
 	member     journal.MemberID
 	epoch      uint64 // of the last greeting
 	resumed    bool
+	share      *rate.Limiter
 	submitted  bool // since the last flush
 	controlled bool
 	refusal    journal.Reason
