@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	silences    = 3               // heartbeats that a peer may miss
-	lingering   = 2 * time.Second // for a peer to read its Goodbye
-	maxHello    = 4096            // bytes
-	maxMessages = 16              // in a frame
-	controlCost = 16 << 10        // of the member's rate, as a Control may rewrite the state
+	silences    = 3           // heartbeats that a peer may miss
+	lingering   = time.Second // for a peer to read its Goodbye
+	maxHello    = 4096        // bytes
+	maxMessages = 16          // in a frame
+	controlCost = 16 << 10    // of the member's rate, as a Control may rewrite the state
 )
 
 type socket struct {
