@@ -58,6 +58,7 @@ export const roomText = catalogue({
   takeControls: ["Take the controls back", "收回控制权"],
   controlsDetail: ["Clock, faults and administrative commands", "时钟、故障和管理命令"],
   loadScenario: ["Load a scenario for everyone…", "为所有人载入场景…"],
+  scenarioTooLarge: ["A room takes a scenario of up to 1 MiB.", "房间的场景不能超过 1 MiB。"],
   unloadScenario: ["Take the scenario away", "撤下场景"],
   showScenario: ["Show the scenario", "显示场景"],
   exportHistory: ["Export the history as a scenario…", "把历史记录导出为场景…"],
