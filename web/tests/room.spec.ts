@@ -116,7 +116,9 @@ test("at the start signal a class buys the last items, and the board says who go
 }) => {
   const [teacher, ...students] = await classroom(request, newApp, "Ann", "Bob", "Cy");
   await teacher.choose("Room menu", "Load a scenario");
-  await teacher.page.locator("input[type=file]").setInputFiles({ name: "sale.md", mimeType: "", buffer: Buffer.from(sale) });
+  await teacher.page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "sale.md", mimeType: "", buffer: Buffer.from(sale) });
   await expect(teacher.page.getByRole("dialog")).toContainText("Flash sale");
   await teacher.page.getByRole("dialog").getByRole("button", { name: "Open", exact: true }).click();
   await teacher.button("Freeze").click();
@@ -151,7 +153,10 @@ test("at the start signal a class buys the last items, and the board says who go
 
   await teacher.choose("Room menu", "Export the history");
   const download = teacher.page.waitForEvent("download");
-  await teacher.page.getByRole("dialog").getByRole("button", { name: /Download/ }).click();
+  await teacher.page
+    .getByRole("dialog")
+    .getByRole("button", { name: /Download/ })
+    .click();
   const file = await (await download).path();
   expect(readFileSync(file, "utf8")).toContain("Cy-buyer> DECR stock");
   execFileSync(binary, ["run", file]);
@@ -249,7 +254,11 @@ test("the JS API joins a room", async ({ app, request }) => {
       await open({ room: `${room}x` }).catch(message),
     ];
   }, url);
-  expect(results).toEqual([["jobs", "mail"], expect.stringContaining("too large"), expect.stringContaining("no such room")]);
+  expect(results).toEqual([
+    ["jobs", "mail"],
+    expect.stringContaining("too large"),
+    expect.stringContaining("no such room"),
+  ]);
 });
 
 test("a room that does not exist, and a site without a relay, say so", async ({ app }) => {
@@ -263,7 +272,11 @@ test("a room that does not exist, and a site without a relay, say so", async ({ 
   expect(await app.shell("alice").reply("PING")).toBe("PONG");
 });
 
-test("a room works on plain http, and its address is never a Referer", async ({ playwright, launchOptions, baseURL }) => {
+test("a room works on plain http, and its address is never a Referer", async ({
+  playwright,
+  launchOptions,
+  baseURL,
+}) => {
   const args = [...launchOptions.args, "--no-proxy-server", "--host-resolver-rules=MAP classroom.test 127.0.0.1"];
   const browser = await playwright.chromium.launch({ ...launchOptions, args });
   const app = new App(await browser.newPage());

@@ -12,7 +12,11 @@ export function Projector({ room }: { room: Room }): VNode {
   const t = useText(roomText);
   const large = room.projecting.value;
   return (
-    <Panel title={t.board} class={classes("room-stage", large && "room-projector")} actions={<StartButton room={room} />}>
+    <Panel
+      title={t.board}
+      class={classes("room-stage", large && "room-projector")}
+      actions={<StartButton room={room} />}
+    >
       <div class="room-stage-body">
         <Board room={room} empty={t.emptyBoard} />
         {large && !room.view.value?.locked && (

@@ -20,15 +20,7 @@ export const OWNER = 2;
 const resetPatience = 5000;
 
 type Action =
-  | "setName"
-  | "arm"
-  | "report"
-  | "freeze"
-  | "lock"
-  | "shareControls"
-  | "remove"
-  | "setScenario"
-  | "startSignal";
+  "setName" | "arm" | "report" | "freeze" | "lock" | "shareControls" | "remove" | "setScenario" | "startSignal";
 
 export class Room {
   readonly desk: Desk;
@@ -132,7 +124,11 @@ export class Room {
 
   async #loadScenario(): Promise<void> {
     const { engine } = this.desk;
-    const [{ Scenario }, { showScenario }, source] = await Promise.all([import("../scenario/view"), import("./scenarios"), engine.ask("room.scenario")]);
+    const [{ Scenario }, { showScenario }, source] = await Promise.all([
+      import("../scenario/view"),
+      import("./scenarios"),
+      engine.ask("room.scenario"),
+    ]);
     if (this.desk.closed) return;
     const scenario = source ? await Scenario.load(this.playground, source) : undefined;
     this.scenario.value = scenario;

@@ -1,10 +1,10 @@
 // The scenario that the owner loads for everyone. A room without one never downloads this.
 
 import { EngineError } from "../engine";
-import { roomText } from "../text/room";
 import { EditorDialog } from "../scenario/EditorDialog";
 import { readBase64 } from "../scenario/files";
 import { ScenarioPanel } from "../scenario/view";
+import { roomText } from "../text/room";
 import type { Room } from "./room";
 
 /** journal.MaxData */
@@ -23,7 +23,7 @@ export function chooseScenario(room: Room, source = room.scenario.value?.source.
   const read = async (file: File): Promise<void> => {
     if (file.size > maxBytes) throw new Error(playground.locale.text(roomText).scenarioTooLarge);
     const { source, problem } = await desk.engine.ask("scenario.readFile", { base64: await readBase64(file) });
-    if (problem) throw new EngineError(problem.cause);
+    if (problem?.cause) throw new EngineError(problem.cause);
     chooseScenario(room, source);
   };
   const refuse = (error: unknown): void => {

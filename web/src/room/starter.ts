@@ -60,6 +60,6 @@ export class Starter {
     const { runLive } = await import("../race/live");
     const source = scenario.value?.source.value ?? "";
     const request = { source, program, client: desk.qualify(program), id: view.value?.self.id };
-    return (await runLive(desk.engine, request))?.shown ?? "";
+    return (await runLive(desk.engine, request))?.text ?? "";
   }
 }

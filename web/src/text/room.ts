@@ -12,7 +12,10 @@ export const roomText = catalogue({
   joining: ["Joining the room…", "正在加入房间…"],
   catchingUp: ["Catching up…", "正在同步…"],
   unreachable: ["The relay cannot be reached. Trying again…", "无法连接中继，正在重试…"],
-  reconnecting: ["The relay cannot be reached. Your commands wait until it is back.", "无法连接中继。你的命令会等到它恢复后再发送。"],
+  reconnecting: [
+    "The relay cannot be reached. Your commands wait until it is back.",
+    "无法连接中继。你的命令会等到它恢复后再发送。",
+  ],
   retrying: [(why: string) => `Trying again: ${why}.`, (why: string) => `正在重试：${why}。`],
   stuck: ["This room has stopped. Reload, or ask its owner to reset it.", "房间已停止运行。请刷新，或请房主重置房间。"],
   gone: [(why: string) => `You are not in the room: ${why}.`, (why: string) => `你不在房间中：${why}。`],
