@@ -130,30 +130,36 @@ func (t *Timeline) replaceKeys(s *step) { t.keys.add(everyKey, s, removed, t.nex
 
 func (t *Timeline) read(c *conn, e redis.Event) {
 	s, key := c.run.current, keyID{e.DB, e.Key}
-	// A client is told once, at its first look since.
-	t.keys.recent(key, func(a *access) bool {
-		switch {
-		case a.kind == removed && a.step.kind == Expiry:
-			s.explain(phrase.New("{0} had expired.", short(e.Key)), a.step)
-		case a.step.kind == Restart || a.step.kind == PowerCut:
-			s.alarm(phrase.New("The latest writes to {0} were lost with the server's memory.", short(e.Key)), a.step)
-		}
-		return a.kind == looked && a.step.client != c.client
-	})
+	t.explainAbsence(s, key)
 	t.access(key, s, looked)
 }
+
+// explainAbsence tells a client, at its first use of a key since, that the server took the key away.
+func (t *Timeline) explainAbsence(s *step, key keyID) {
+	t.keys.recent(key, func(a *access) bool {
+		switch {
+		case a.isExpiry():
+			s.explain(phrase.New("{0} had expired.", short(key.name)), a.step)
+		case a.step.kind == Restart || a.step.kind == PowerCut:
+			s.alarm(phrase.New("The latest writes to {0} were lost with the server's memory.", short(key.name)), a.step)
+		}
+		return a.kind == looked && a.step.client != s.client
+	})
+}
+
+func (a *access) isExpiry() bool { return a.kind == removed && a.step.kind == Expiry }
 
 func (t *Timeline) written(c *conn, e redis.Event) {
 	s, key := c.run.current, keyID{e.DB, e.Key}
 	t.lastChange, c.run.wrote = s, true
-	if e.Text == "expire" || e.Text == "persist" || e.Text == "new" {
+	if e.Text == "expire" || e.Text == "persist" {
 		s.touch(e.Key) // the value stays
 		return
 	}
-	if newer := t.overwritten(s, key); newer != nil && s.is("del", "unlink") {
-		s.alarm(phrase.New("{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.", c.client, short(e.Key), newer.client), newer)
-	} else if newer != nil {
-		s.alarm(phrase.New("Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.", c.client, short(e.Key), newer.client), newer)
+	if parts, replaces := replacedParts(s); replaces {
+		t.explainLoss(s, key, parts)
+	} else {
+		t.explainAbsence(s, key)
 	}
 	kind := wrote
 	if e.Text == "del" {
@@ -162,29 +168,35 @@ func (t *Timeline) written(c *conn, e redis.Event) {
 	t.access(key, s, kind)
 }
 
-// overwritten returns another client's write that s replaces unseen, though its own client had read the key.
-func (t *Timeline) overwritten(s *step, key keyID) (lost *step) {
-	parts, replaces := replacedParts(s)
-	if !replaces {
-		return nil
-	}
+// explainLoss looks for another client's write that s replaces unseen, since its own client last used the key.
+func (t *Timeline) explainLoss(s *step, key keyID, parts []string) {
 	var newer *step
+	var own *access
+	expired := false
 	t.keys.recent(key, func(a *access) bool {
 		switch {
 		case a.step == s:
 		case a.step.client == s.client && concerns(a.step, parts):
-			if a.kind == looked {
-				lost = newer
-			}
-			return false
-		case newer == nil && a.kind == removed:
-			return false
+			own = a
+		case a.kind == removed:
+			expired = expired || a.isExpiry()
+			return newer != nil
 		case newer == nil && a.kind == wrote && a.step.client != nil && concerns(a.step, parts):
 			newer = a.step
 		}
-		return true
+		return own == nil
 	})
-	return lost
+	if own == nil || newer == nil {
+		return
+	}
+	switch name, deletes := short(key.name), s.is("del", "unlink"); {
+	case own.kind == looked && deletes:
+		s.alarm(phrase.New("{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.", s.client, name, newer.client), newer)
+	case own.kind == looked:
+		s.alarm(phrase.New("Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.", s.client, name, newer.client), newer)
+	case own.kind == wrote && deletes && expired:
+		s.alarm(phrase.New("{0}'s {1} had expired and {2} had taken it, so {0} has deleted {2}'s.", s.client, name, newer.client), newer)
+	}
 }
 
 // replacedParts reports whether s stores or deletes a value whatever was there, and, if it does so

@@ -132,6 +132,8 @@ func TestCauses(t *testing.T) {
 		"lost update of a field":       {"a> HGET k f; b> HSET k f 1; b> HSET k g 1; a> HSET k f 2", []string{"4<2 " + lostUpdate}},
 		"deleting another's lock": {"a> GET k; b> SET k b; a> DEL k", []string{
 			"3<2 a read k, then b wrote it, and now a has deleted b's newer value."}},
+		"releasing a lock that ran out": {"a> SET k a NX PX 5; @advance 9; b> SET k b NX; a> DEL k", []string{
+			"2<1 k expired.", "3<2 k had expired.", "4<3 a's k had expired and b had taken it, so a has deleted b's."}},
 		"no loss after reading again": {"a> GET k; b> SET k 2; a> GET k; a> SET k 3", nil},
 		"no loss without a read":      {"a> SET k 1; b> SET k 2; a> SET k 3", nil},
 		"no loss in INCR":             {"a> GET k; b> SET k 2; a> INCR k", nil},
@@ -222,6 +224,19 @@ var moves = []string{
 	"%> GET k", "%> SET k 1", "%> SET k 2 PX 10", "%> DEL k", "%> WATCH k", "%> MULTI", "%> EXEC", "%> GET", "%> SELECT 1", "%> FLUSHALL",
 	"%> BLPOP q 0.02", "%> RPUSH q x", "%> SUBSCRIBE n", "%> PUBLISH n hi", "%> RESET", `%> EVAL "redis.call('set','k',3)" 0`,
 	"@advance 7", "@drop %", "@crash", "@pipeline %", "@end %", "@rename %",
+}
+
+func TestAScriptShowsItsFirstStepsAndPassesItsSentencesUp(t *testing.T) {
+	line := record(t, `a> GET k; b> SET k 1; a> EVAL "redis.call('set','k',2) for i=1,500 do redis.call('incr','n') end redis.log(redis.LOG_WARNING,'done')" 0`)
+	steps := allSteps(line, timeline.Filter{})
+	if last := steps[len(steps)-1]; len(steps) != 204 || last.Kind != timeline.Omitted || last.Script != 3 {
+		t.Errorf("%d steps, ending in %+v", len(steps), last)
+	}
+	shell, _ := line.Shell("a", timeline.Range{ToEntry: math.MaxInt, Count: 9})
+	want := []string{"3<2 Lost update: a read k, then b changed it, and now a has written over b's value.", "3<0 redis.log: done"}
+	if diff := cmp.Diff(want, sentences(shell)); diff != "" {
+		t.Error(diff)
+	}
 }
 
 // Taking a path, rewinding to any entry of it and going on must leave no trace of the steps taken back.

@@ -37,8 +37,8 @@ function Frame(): VNode {
   const playground = usePlayground();
   const t = useText(pageText);
   const { side, main, wide, bar } = playground;
-  const sideWidth = useSignal(420);
-  const keysWidth = useSignal(300);
+  const sideWidth = useSignal(Math.min(420, Math.round(innerWidth / 3)));
+  const keysWidth = useSignal(Math.min(320, Math.max(220, Math.round(innerWidth / 5))));
   const timelineHeight = useSignal(224);
   const tab = useSignal<"shells" | "keys" | "timeline">("shells");
   const sideFolded = useSignal(false);
