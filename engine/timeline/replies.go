@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"strconv"
 	"strings"
 
 	"redlane/engine/journal"
@@ -23,8 +24,11 @@ type largeReplies struct {
 }
 
 func (t *Timeline) setReply(s *step, reply []byte) {
-	s.reply, s.answered = string(reply), true
-	if len(reply) <= briefBytes {
+	if s.answered = true; len(reply) > largeBytes {
+		s.brief = "(" + strconv.Itoa(len(reply)) + " bytes)"
+		return
+	}
+	if s.reply = string(reply); len(reply) <= briefBytes {
 		return
 	}
 	brief := Clip(printReply(s.args, s.reply), briefBytes)

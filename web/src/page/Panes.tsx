@@ -54,10 +54,22 @@ function Toolbar(): VNode {
       <Button kind="quiet" icon="plus" label={t.addPubSub} onClick={() => add("pubsub")}>
         {t.pubSub}
       </Button>
-      <Button kind="quiet" class="toolbar-tool" icon="code" title={t.scripts} onClick={() => features.openScripts(playground)}>
+      <Button
+        kind="quiet"
+        class="toolbar-tool"
+        icon="code"
+        title={t.scripts}
+        onClick={() => features.openScripts(playground)}
+      >
         {t.scripts}
       </Button>
-      <Button kind="quiet" class="toolbar-tool" icon="clock" title={t.network} onClick={() => features.openNetwork(playground)}>
+      <Button
+        kind="quiet"
+        class="toolbar-tool"
+        icon="clock"
+        title={t.network}
+        onClick={() => features.openNetwork(playground)}
+      >
         {t.network}
       </Button>
       {playground.atHome && (

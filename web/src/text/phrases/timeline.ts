@@ -22,7 +22,8 @@ export const timeline: Record<string, string> = {
     "更新丢失：{0} 读取 {1} 之后，{2} 修改了它，现在 {0} 覆盖了 {2} 写入的值。",
   "{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.":
     "{0} 读取 {1} 之后，{2} 写入了它，现在 {0} 删掉了 {2} 的新值。",
-  "{0}'s {1} had expired and {2} had taken it, so {0} has deleted {2}'s.": "{0} 的 {1} 早已过期并被 {2} 取得，所以 {0} 删掉的是 {2} 的。",
+  "{0}'s {1} had expired and {2} had taken it, so {0} has deleted {2}'s.":
+    "{0} 的 {1} 早已过期并被 {2} 取得，所以 {0} 删掉的是 {2} 的。",
   "{0} expired.": "{0} 过期了。",
   "{0} had expired.": "{0} 此前已经过期。",
   "Fields of {0} expired.": "{0} 的部分字段过期了。",
