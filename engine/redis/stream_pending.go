@@ -90,7 +90,7 @@ func (o *nackOptions) parse(args []string) (err error) {
 			}
 		case option == "IDS" && len(rest) > 1:
 			count, ok := resp.ParseInt(rest[1])
-			if !ok || count < 1 {
+			if !ok || count < 1 || count > math.MaxInt32 {
 				return failure("ERR numids must be a positive integer")
 			} else if count > int64(len(rest)-2) {
 				return failure("ERR number of IDs doesn't match numids")

@@ -38,18 +38,20 @@ var _ = addFamily(family{
 		`(ZMPOP|BZMPOP $timeout) #$zset... (MIN|MAX) [COUNT $count]`,
 		`(BZPOPMIN|BZPOPMAX) $zset... $timeout`,
 		`ZRANDMEMBER $zset [<-5..8> [WITHSCORES]]`,
-		`ZSCAN $zset 0 [MATCH $pattern] [COUNT $count]`,
+		// SORT turns a sorted set into a skiplist, which Redis scans in no particular order.
+		`!ZSCAN $zset (0 [MATCH $pattern] COUNT 1000|$odd NOVALUES|0 COUNT (0|x))`,
 		`(ZUNION|ZINTER) $zcombine [WITHSCORES]`,
 		`(ZUNIONSTORE|ZINTERSTORE) $zset $zcombine`,
 		`ZDIFF #$zsource... [WITHSCORES] | ZDIFFSTORE $zset #$zsource...`,
 		`ZINTERCARD #$zsource... [LIMIT $count]`,
 	}),
-	loose: map[string]likeness{"zrandmember": sameShape},
+	loose: map[string]likeness{"zrandmember": sameShape, "zscan": sameInAnyOrder},
 })
 
 var _ = addFamily(family{
 	name:  "large-sortedsets",
 	alone: true,
+	loose: map[string]likeness{"zscan": same},
 	words: map[string]string{
 		"bigzset":    `big1|big2|big3`,
 		"bigmember":  `m<0..400>`,
@@ -76,6 +78,7 @@ var _ = addFamily(family{
 		`!ZRANDMEMBER $bigzset <-200..200>`,
 		`!ZADD floats (<1..999999999>.<0..999999999>e<-320..290> m<0..9999>)*50 ; ZPOPMIN floats 50`,
 		`!ZADD floats (<-99999..99999>.<0..99999999999999>e<-12..20> m<0..9999>)*50 ; ZPOPMIN floats 50`,
+		`!ZADD short ($score $zmember)... ; ZSCAN short <0..9> [MATCH $pattern] [COUNT <1..3>]`,
 		`!ZADD long $score $longmember ; ZSCAN long 0`,
 		`!OBJECT ENCODING $bigzset`,
 	},

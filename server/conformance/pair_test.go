@@ -264,6 +264,9 @@ func (p *pair) flushing() bool {
 
 // compare matches what the engine sent a client with what the real server sent it.
 func (p *pair) compare(c *client) (difference string) {
+	if c.name == listener {
+		c.alignKeyMisses()
+	}
 	for _, out := range c.arrived {
 		about, alike := "a message", likeness(nil)
 		if out.isReply {
@@ -292,6 +295,22 @@ func (p *pair) compare(c *client) (difference string) {
 		return fmt.Sprintf("%s is closed: Redis %v, redlane %v", c.name, c.real.closed, c.closed)
 	}
 	return ""
+}
+
+// alignKeyMisses puts each run of keymiss events in the real server's order, in which SORT
+// goes through a hash table.
+func (c *client) alignKeyMisses() {
+	isMiss := func(out output) bool { return bytes.Contains(out.bytes, []byte(":keymiss")) }
+	theirs := c.real.unread
+	for i := range c.arrived {
+		for j := i; j < len(c.arrived) && isMiss(c.arrived[j]); j++ {
+			if bytes.HasPrefix(theirs, c.arrived[j].bytes) {
+				c.arrived[i], c.arrived[j] = c.arrived[j], c.arrived[i]
+				break
+			}
+		}
+		theirs = bytes.TrimPrefix(theirs, c.arrived[i].bytes)
+	}
 }
 
 func (c *client) describe(about string, ours []byte) string {
