@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"time"
+	_ "unsafe" // for go:linkname
 
 	gopher "github.com/yuin/gopher-lua"
 )
@@ -43,9 +44,14 @@ func (s *State) newMainThread() *thread {
 	return t
 }
 
+// newBareState is gopher.NewState without its reference to gopher-lua's own libraries, which would
+// bring a parser, os/exec and time formatting into the wasm.
+//
+//go:linkname newBareState github.com/yuin/gopher-lua.newLState
+func newBareState(gopher.Options) *gopher.LState
+
 func (s *State) newThread(frames, registers int) *thread {
-	l := gopher.NewState(gopher.Options{
-		SkipOpenLibs:        true,
+	l := newBareState(gopher.Options{
 		CallStackSize:       frames,
 		MinimizeStackMemory: true,
 		RegistrySize:        registers,

@@ -118,7 +118,9 @@ func (s *Server) loadDataset(dataset []byte) {
 func (s *Server) codeDataset(c *codec) {
 	for i := range s.databases {
 		db := &s.databases[i]
-		for at := range c.count(db.keys.Len()) {
+		count := c.count(db.keys.Len())
+		db.keys.Reserve(count)
+		for at := range count {
 			if c.reading() {
 				db.decodeRecord(c)
 			} else {
@@ -136,7 +138,8 @@ func (r *record) encode(c *codec) {
 }
 
 func (db *database) decodeRecord(c *codec) {
-	name, value := c.r.Text(), store.Decode(c.r)
+	name := store.View(c.r.Blob()) // insert copies it
+	value := store.Decode(c.r)
 	if c.r.Err() != nil || db.keys.Find(name) != nil {
 		c.r.Fail()
 		return

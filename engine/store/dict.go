@@ -58,6 +58,14 @@ func (d *Dict[V]) Find(key string) *Item[V] {
 	return item
 }
 
+// Reserve makes room for n items in all.
+func (d *Dict[V]) Reserve(n int) {
+	if n > max(cap(d.items), maxUnindexed) {
+		d.items = append(make([]*Item[V], 0, n), d.items...)
+		d.reindex()
+	}
+}
+
 // Put returns the item for key, after adding one with a zero value if there was none.
 func (d *Dict[V]) Put(key string) (item *Item[V], added bool) {
 	if item = d.Find(key); item != nil {
@@ -125,7 +133,7 @@ func (d *Dict[V]) link(item *Item[V]) {
 }
 
 func (d *Dict[V]) reindex() {
-	d.index = make([]*Item[V], 1<<bits.Len(uint(len(d.items))))
+	d.index = make([]*Item[V], 1<<bits.Len(uint(cap(d.items)-1)))
 	for _, item := range d.items {
 		d.link(item)
 	}

@@ -30,7 +30,7 @@ type Field struct {
 }
 
 // Text returns the field's value without copying it. It is valid until the field changes.
-func (f *Field) Text() string { return view(f.text) }
+func (f *Field) Text() string { return View(f.text) }
 
 // Deadline returns when the field expires, or 0 if it does not.
 func (f *Field) Deadline() int64 { return f.deadline }
@@ -149,7 +149,7 @@ func decodeHash(r *wire.Reader) *Hash {
 		r.Fail()
 	}
 	for i := 0; i < count && r.Err() == nil; i++ {
-		item, added := h.put(view(r.Blob()), view(r.Blob()))
+		item, added := h.put(View(r.Blob()), View(r.Blob()))
 		deadline := r.Uint()
 		if !added || deadline > MaxFieldDeadline || deadline != 0 && h.encoding == Listpack {
 			r.Fail()

@@ -163,7 +163,7 @@ func (l *List) Encode(w *wire.Writer) {
 func decodeList(r *wire.Reader) *List {
 	l := &List{long: r.Bool()}
 	for range r.Len() {
-		l.Push(Tail, view(r.Blob()))
+		l.Push(Tail, View(r.Blob()))
 	}
 	return l
 }

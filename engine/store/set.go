@@ -118,7 +118,7 @@ func decodeSet(r *wire.Reader) *Set {
 		r.Fail()
 	}
 	for i := 0; i < count && r.Err() == nil; i++ {
-		member := view(r.Blob())
+		member := View(r.Blob())
 		n, isInt := resp.ParseInt(member)
 		if s.insert(member) == nil || s.encoding == Intset && (!isInt || i > 0 && n < s.intAt(i-1)) {
 			r.Fail()

@@ -203,7 +203,7 @@ func decodeSortedSet(r *wire.Reader) *SortedSet {
 	z := &SortedSet{large: r.Bool()}
 	unlimited := Limits{SortedSetEntries: math.MaxInt64, SortedSetValue: math.MaxInt64}
 	for i := range r.Len() {
-		member, score := view(r.Blob()), r.Float()
+		member, score := View(r.Blob()), r.Float()
 		if !math.IsNaN(score) {
 			z.Set(member, score, &unlimited)
 		}

@@ -51,7 +51,7 @@ func (s *String) Len() int { return len(s.Data) }
 func (s *String) Bytes() int { return len(s.Data) }
 
 // View returns the contents without copying them. It is valid until the String changes.
-func (s *String) View() string { return view(s.Data) }
+func (s *String) View() string { return View(s.Data) }
 
 // Set replaces the contents.
 func (s *String) Set(text string) { s.Data, s.form = overwrite(s.Data, text), assigned }
@@ -104,4 +104,5 @@ func overwrite(old []byte, text string) []byte {
 	return append(old[:0], text...)
 }
 
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// View returns the bytes as a string without copying them. It is valid until they change.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -3,9 +3,15 @@
 const badDescriptor = 8;
 const notSupported = 52;
 
-// Go's collector never gets to work in the background here, so it would stay in mid-cycle, slowing every
-// pointer write. With this, it does each cycle at once.
-const environment = new TextEncoder().encode("GODEBUG=gcstoptheworld=1\0");
+const environment = [
+  // Go's collector never gets to work in the background here, so it would stay in mid-cycle and slow every
+  // pointer write. With this, it does each cycle at once.
+  "GODEBUG=gcstoptheworld=1",
+  // Fewer cycles, for as long as memory is plentiful.
+  "GOGC=200",
+  "GOMEMLIMIT=2GiB",
+].map((setting) => new TextEncoder().encode(`${setting}\0`));
+const settingRoom = 32;
 
 /** Returns the imports of a module. Whatever it prints, which is only ever a fatal error, goes to print. */
 export function wasiImports(
@@ -21,10 +27,12 @@ export function wasiImports(
   const calls: Record<string, (...args: never[]) => unknown> = {
     args_sizes_get: sizes(0, 0),
     args_get: () => 0,
-    environ_sizes_get: sizes(1, environment.length),
+    environ_sizes_get: sizes(environment.length, environment.length * settingRoom),
     environ_get: (list: number, text: number) => {
-      view().setUint32(list, text, true);
-      new Uint8Array(memory().buffer).set(environment, text);
+      for (const [i, setting] of environment.entries()) {
+        view().setUint32(list + 4 * i, text + i * settingRoom, true);
+        new Uint8Array(memory().buffer).set(setting, text + i * settingRoom);
+      }
     },
     sched_yield: () => 0,
     poll_oneoff: () => 0,

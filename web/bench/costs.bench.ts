@@ -1,0 +1,97 @@
+// What the page costs besides its commands: the wait for a first reply, CPU while idle, and memory over time.
+import { chromium, expect, test } from "@playwright/test";
+import { openApiPage } from "../tests/api-page";
+import { App } from "../tests/fixtures";
+import { figure, printTable } from "./figures";
+
+const network = { offline: false, latency: 20, downloadThroughput: 20e6 / 8, uploadThroughput: 20e6 / 8 };
+
+/** Runs in the page: enters a command as soon as there is a prompt, and notes when its reply shows. */
+function timeFirstReply() {
+  const word = `${Math.random()}`;
+  globalThis.times = new Promise((resolve) => {
+    let prompt: number;
+    new MutationObserver(() => {
+      const input = document.querySelector('[aria-label="Command for alice"]');
+      if (input && !prompt) {
+        prompt = performance.now();
+        input.value = `ECHO ${word}`;
+        input.dispatchEvent(new InputEvent("input", { bubbles: true }));
+        setTimeout(() => input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true })));
+      }
+      const replies = [...document.querySelectorAll(".shell-reply")];
+      if (replies.some((reply) => reply.textContent.includes(word))) resolve({ prompt, reply: performance.now() });
+    }).observe(document, { childList: true, subtree: true, characterData: true });
+  });
+}
+
+test("from navigation to the first reply", async ({ launchOptions, baseURL }) => {
+  const visits = { First: [], Second: [] };
+  for (let run = 0; run < 5; run++) {
+    // A profile on disk, so that there is a cache as a visitor has.
+    const context = await chromium.launchPersistentContext(test.info().outputPath(`profile-${run}`), launchOptions);
+    await context.addInitScript(timeFirstReply);
+    for (const times of Object.values(visits)) {
+      const page = await context.newPage();
+      await page.waitForTimeout(1000); // the browser is still starting
+      const devtools = await context.newCDPSession(page);
+      await devtools.send("Network.enable");
+      await devtools.send("Network.emulateNetworkConditions", network);
+      await page.goto(baseURL, { waitUntil: "commit" });
+      times.push(await page.evaluate(() => times));
+      await page.close();
+    }
+    await context.close();
+  }
+  const median = (times, what) => `${figure(times.map((time) => time[what]).sort((a, b) => a - b)[2])} ms`;
+  printTable(
+    "From navigation, at 20 Mbit/s and 20 ms; the median of five",
+    Object.entries(visits).map(([Visit, times]) => ({
+      Visit,
+      Prompt: median(times, "prompt"),
+      "First reply": median(times, "reply"),
+    })),
+  );
+});
+
+test("an idle page", async ({ page, browser }) => {
+  const app = await new App(page).open();
+  await app.shell("alice").run("SET k v");
+  await page.getByRole("heading", { name: "redlane", exact: true }).click(); // a caret blinks
+  await page.waitForTimeout(10_000);
+  const devtools = await browser.newBrowserCDPSession();
+  const cpuSeconds = async () =>
+    (await devtools.send("SystemInfo.getProcessInfo")).processInfo
+      .filter(({ type }) => type === "renderer")
+      .reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+  const before = await cpuSeconds();
+  await page.waitForTimeout(10_000);
+  console.log(
+    `\nAn idle page and its worker used ${figure(1000 * ((await cpuSeconds()) - before))} ms of CPU in 10 s.`,
+  );
+});
+
+test("memory over ten million commands", async ({ page }) => {
+  await openApiPage(page);
+  const sizes = await page.evaluate(async () => {
+    const { instantiate } = WebAssembly;
+    let memory: WebAssembly.Memory;
+    WebAssembly.instantiate = async (...args) => {
+      const instance = await instantiate(...args);
+      memory = instance.exports.memory;
+      return instance;
+    };
+    const a = await (await redlane.open({ worker: false })).connect();
+    const sizes = [];
+    for (let n = 1; n <= 10e6; n++) {
+      await a.call("INCR", `key:${n % 1000}`);
+      if (n === 1e6 || n === 10e6) sizes.push([n, memory.buffer.byteLength, await a.call("GET", "key:0")]);
+    }
+    return sizes;
+  });
+  for (const [commands, , count] of sizes) expect(Number(count)).toBe(commands / 1000);
+  printTable(
+    "The wasm's memory, with 1,000 keys",
+    sizes.map(([commands, bytes]) => ({ Commands: figure(commands), Memory: `${figure(bytes)}B` })),
+  );
+});
