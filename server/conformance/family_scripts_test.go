@@ -12,7 +12,8 @@ var _ = addFamily(family{
 			`ZADD $anykey 1.5 a|ZSCORE $anykey a|ZRANGE $anykey 0 0 WITHSCORES|HMGET $anykey a b|TYPE $anykey|SELECT <0..1>|` +
 			`PUBLISH news $value|MULTI|CLIENT ID|GET|NOSUCH|PING`,
 		"returns": `"return {1.9, -1.9, true, false, 'x', {}, nil, 2}"|"return {ok = ARGV[1]}"|"return {err = ARGV[1]}"|"error(ARGV[1])"|` +
-			`"error({err = ARGV[1]})"|"return redis.error_reply(ARGV[1])"|"return redis.status_reply(ARGV[1])"|"return redis.sha1hex(ARGV[1])"|` +
+			// Redis sends a line break in a raised table's text as it is, which breaks the protocol.
+			`"error({err = ARGV[1] and (ARGV[1]:gsub('[\\r\\n]', ' '))})"|"return redis.error_reply(ARGV[1])"|"return redis.status_reply(ARGV[1])"|"return redis.sha1hex(ARGV[1])"|` +
 			`"return {double = tonumber(ARGV[1])}"|"return {big_number = ARGV[1]}"|"return {map = {k = ARGV[1]}}"|"return {set = {true}}"|` +
 			`"return {verbatim_string = {format = 'txt', string = ARGV[1]}}"|"redis.setresp(ARGV[1]) return {true, false}"|` +
 			`"redis.set_repl(ARGV[1])"|"redis.log(ARGV[1], 'line')"|"return redis.acl_check_cmd(ARGV[1], 'k')"|` +

@@ -30,7 +30,9 @@ var _ = addFamily(family{
 		`SUBSCRIBE $channel...`, `SSUBSCRIBE $channel...`, `!PSUBSCRIBE $channels...`,
 		`!UNSUBSCRIBE $channel...`, `!SUNSUBSCRIBE $channel...`, `!PUNSUBSCRIBE $channels...`,
 		`PUBLISH $channel $value`, `PUBLISH $channel $value`, `SPUBLISH $channel $value`,
-		`PUBSUB (CHANNELS|SHARDCHANNELS) [$pattern]`, `PUBSUB (NUMSUB|SHARDNUMSUB) [$channel...]`, `PUBSUB NUMPAT`,
+		// Beside a SUBSCRIBE of several channels, EXEC's array does not line up with its commands.
+		`!DISCARD ; PUBSUB (CHANNELS|SHARDCHANNELS) [$pattern [x]]`,
+		`PUBSUB (NUMSUB|SHARDNUMSUB) [$channel...]`, `PUBSUB NUMPAT`,
 		`PING [$value]`, `RESET`, `QUIT`, `MULTI`, `!DISCARD ; HELLO (2|3)`, `GET k`,
 	},
 	loose: map[string]likeness{"pubsub|channels": sameInAnyOrder, "pubsub|shardchannels": sameInAnyOrder},
