@@ -62,14 +62,14 @@ func (s *State) carryOut(f *frame, code *function, op *instruction) {
 			y, alsoNumber := c.(Number)
 			switch {
 			case !isNumber || !alsoNumber:
-				result = s.coercedArithmetic(int(op.code), b, c)
+				result = s.coercedArithmetic(op.code, b, c)
 			case op.code == gopher.OP_ADD:
 				result = s.numbers.box(float64(x + y))
 			case op.code == gopher.OP_SUB:
 				result = s.numbers.box(float64(x - y))
 			default:
 				s.fuel -= int(op.extraSteps)
-				result = s.numbers.box(arithmetic(int(op.code), float64(x), float64(y)))
+				result = s.numbers.box(arithmetic(op.code, float64(x), float64(y)))
 			}
 		case gopher.OP_EQ, gopher.OP_LT, gopher.OP_LE:
 			b, c := code.operand(registers, op.b), code.operand(registers, op.c)

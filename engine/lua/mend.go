@@ -48,6 +48,7 @@ type scope struct {
 	locals    *local
 	upvalues  []string
 	constants map[Value]bool
+	zero      Value // nil until it is among them
 	usesDots  bool
 	usesArg   bool
 	breaks    bool // the innermost loop has a break

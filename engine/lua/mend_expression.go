@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -19,12 +20,18 @@ func (m *mender) expressions(list []ast.Expr) {
 }
 
 func (m *mender) expression(e ast.Expr) ast.Expr {
+	line := e.Line()
+	return m.constant(m.operand(e), line)
+}
+
+// operand mends e, but leaves a constant as it is, to be folded.
+func (m *mender) operand(e ast.Expr) ast.Expr {
 	at := site{line: e.Line()}
 	m.descend(at.line)
 	defer func() { m.depth-- }()
 	switch e := e.(type) {
 	case *ast.NumberExpr, *ast.StringExpr:
-		return m.constant(literal(e), at.line)
+		return e
 	case *ast.Comma3Expr:
 		m.usesDots = true
 	case *ast.IdentExpr:
@@ -92,21 +99,35 @@ func literal(e ast.Expr) Value {
 	return nil
 }
 
-func (m *mender) constant(v Value, line int) ast.Expr {
+// constant enters e among the function's constants, if it is a number or a string.
+func (m *mender) constant(e ast.Expr, line int) ast.Expr {
+	v := literal(e)
+	if !isText(v) {
+		return e
+	}
+	if v == Number(0) {
+		// Lua 5.1 keeps one constant for 0 and -0: whichever a function needs first.
+		v = cmp.Or(m.zero, v)
+		m.zero = v
+	}
 	if len(m.constants) >= fewConstants && !m.constants[v] {
 		return m.standIn(v, line)
 	}
 	m.constants[v] = true
 	m.search(line, len(m.constants)/2)
-	n, ok := v.(Number)
-	if !ok {
-		return &ast.StringExpr{Value: string(v.(String))}
+	if n, ok := v.(Number); ok {
+		return numeral(float64(n))
 	}
-	// In these forms gopher-lua reads every number rightly: 010 is not 8, nor -0 0.
-	if math.Signbit(float64(n)) {
-		return &ast.NumberExpr{Value: strconv.FormatFloat(float64(n), 'e', -1, 64)}
+	e.SetLine(0) // it needs no site
+	return e
+}
+
+// numeral spells n so that gopher-lua reads it rightly: 010 is not 8, nor is -0 0.
+func numeral(n float64) ast.Expr {
+	if math.Signbit(n) {
+		return &ast.NumberExpr{Value: strconv.FormatFloat(n, 'e', -1, 64)}
 	}
-	return &ast.NumberExpr{Value: strconv.FormatFloat(float64(n), 'g', -1, 64)}
+	return &ast.NumberExpr{Value: strconv.FormatFloat(n, 'g', -1, 64)}
 }
 
 func (m *mender) standIn(v Value, line int) ast.Expr {
@@ -122,19 +143,22 @@ func (m *mender) fold(op, line int, operands ...*ast.Expr) (ast.Expr, bool) {
 	numbers := make([]float64, 0, 2)
 	m.operators++
 	for _, operand := range operands {
-		*operand = m.expression(*operand)
+		*operand = m.operand(*operand)
 		if n, ok := literal(*operand).(Number); ok {
 			numbers = append(numbers, float64(n))
-		} else if m.operators%16 == 0 {
+		} else if m.operators%16 == 0 && literal(*operand) == nil {
 			// At each operator, gopher-lua tries to fold all those beneath it. "true and" stops it.
 			*operand = &ast.LogicalOpExpr{Operator: "and", Lhs: m.standIn(Bool(true), line), Rhs: *operand}
 		}
 	}
 	m.operators--
-	if len(numbers) < len(operands) {
-		return nil, false
+	if len(numbers) == len(operands) {
+		return numeral(arithmetic(op, numbers[0], numbers[len(numbers)-1])), true
 	}
-	return m.constant(Number(arithmetic(op, numbers[0], numbers[len(numbers)-1])), line), true
+	for _, operand := range slices.Backward(operands) { // in Lua's order
+		*operand = m.constant(*operand, line)
+	}
+	return nil, false
 }
 
 // chain mends a..b..c, which is one instruction, and names its operands.

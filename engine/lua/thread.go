@@ -132,7 +132,7 @@ func (s *State) Call(fn Value, args ...Value) Value {
 // try runs body. If that raises an error, it unwinds the running thread to
 // where it was, keeps the registers below base, and returns the error.
 func (s *State) try(base int, body func()) (failure *Error) {
-	t, caller, frames, depth := s.thread, s.currentFrame, s.thread.stack.Sp(), s.depth
+	t, caller, frames, depth := s.thread, s.currentFrame, s.stack.Sp(), s.depth
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:

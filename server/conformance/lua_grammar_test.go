@@ -40,6 +40,7 @@ local meta = {}
 for _, event in ipairs{'add', 'sub', 'mul', 'div', 'mod', 'pow', 'unm', 'concat', 'call', 'lt', 'eq'} do
   meta['__' .. event] = function(...) note(event, ...) return calls % 3 > 0 and event end
 end
+try(function(...)
 local n1, n2, n3, s1, s2, v1, v2 = 1, 2.5, -3, 'ab', '10', nil, true
 local l1, l2, r1 = {3, 1, 2}, {}, {x = 1, y = 'z', r = {}}
 local o1, o2 = setmetatable({}, meta), setmetatable({x = 2}, meta)
@@ -47,7 +48,7 @@ local f1, f2 = function(...) return ... end, function() return n1, s1 end
 `
 
 // luaEpilogue notes whatever the statements left in the variables.
-const luaEpilogue = "\nnote(n1, n2, n3, s1, s2, v1, v2, l1, l2, r1) return notes"
+const luaEpilogue = "\nnote(n1, n2, n3, s1, s2, v1, v2, l1, l2, r1) end) return notes"
 
 func luaRules() map[string]string {
 	return map[string]string{
@@ -165,11 +166,13 @@ func luaRules() map[string]string {
 			string.find($subject, $pattern) | string.find($subject, $pattern, $small, $v) | string.match($subject, $pattern, $small)
 			string.gsub($subject, $pattern, $replacement) | string.gsub($subject, $pattern, $replacement, $small) | string.rep($text, $small)
 			(function() for a, b in string.gmatch($subject, $pattern) do note(a, b) end end)()
-			string.format($directive, $float) | string.format($directive, $float) | string.format($directive .. $directive, $args)
+			string.format($directive, $float) | string.format($directive, $text) | string.format($directive .. $directive, $args)
 			tostring($float), $float .. '' | tonumber($text, $base) | tonumber($numeric) | ($float) % ($float), ($small) ^ ($small), 10 ^ $small, 2 ^ $numeral
 			rounded(math.$curve($modest)) | rounded(math.pow($modest, $modest)) | rounded(math.atan2($modest, $modest))
 			math.randomseed($numeral), math.random(), math.random(100), math.random($small, $small)
-			(function(t) table.insert(t, $small, 'new') return t end)({1, 2, 3}) | table.foreach({5, 6}, $f)
+			(function(t) table.insert(t, $small, 'new') return t end)({1, 2, 3}) | table.foreach({5, 6}, $f) | table.foreachi($l, $f)
+			(function(t) t[3], t[2], t[1] = 3, 2, $number return #t, table.concat(t) end)({}) | tostring(setmetatable({}, {__tostring = note}))
+			load(coroutine.wrap(function() coroutine.yield('return ') coroutine.yield($source) end))
 			(function(t) table.sort(t, $comparison) return t end)({$small, $small, $small, $small, $small, $small, $small, $ten})
 			cjson.encode($data) | cjson.decode(cjson.encode($data)) | cjson.decode([=[$json]=]) | cjson.decode([=[$json $jsonpiece]=])
 			cjson.decode([=[$jsonpiece*]=]) | (function(c) note(c.$setting($choice)) return c.encode($data), c.decode([=[$json]=]) end)(cjson.new())
@@ -202,7 +205,7 @@ func luaRules() map[string]string {
 		"layout": `$item | $item .. $item | '>' .. $item .. $item | '!4' .. $item .. $item .. $item | '!' .. $item .. $item`,
 		"item":   `'b' | 'B' | 'h' | 'H' | 'i' | 'I' | 'l' | 'L' | 'T' | 'i3' | 'I2' | 'f' | 'd' | 'x' | 'c' | 'c2' | 'c0' | 's' | ' ' | '<' | 'y' | '=' | '!3'`,
 		"offset": `1 | nil | 2 | 5 | 0 | 17 | 18 | 30`,
-		"source": `$text | 'return 1' | 'return "a' | 'x = [[' | '--[==[ ]]' | 'return 1..2' | 'return 0x' | 'return "\\300"' | 'goto a' | '::a::' | 'x = [=' | '\1'`,
+		"source": `$text | 'return 1' | 'return "a' | 'x = [[' | '--[==[ ]]' | 'return 1..2' | 'return 0x' | 'return "\\300"' | 'goto a' | '::a::' | 'x = [=' | 'x = 1 -- note\r\nx x' | '\1'`,
 	}
 }
 

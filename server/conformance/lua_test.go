@@ -26,12 +26,12 @@ func TestRandomLua(t *testing.T) {
 	defer p.close()
 	id := p.connect("lua")
 
-	finished := 0
+	finished := 0 // programs whose last note is that the outermost pcall succeeded
 	compare := func(statements []string) (difference string) {
 		source := luaPrelude + strings.Join(statements, ";\n") + luaEpilogue
 		source = strings.ReplaceAll(source, ";;", ";")
 		want, got := p.control.call("EVAL", source, "0"), p.ask(id, "EVAL", source, "0")
-		if want.Kind != resp.KindError {
+		if n := len(want.Items); n > 0 && want.Items[n-1].Text == "true" {
 			finished++
 		}
 		return firstDifferentLine(resp.Print(want), resp.Print(got))
