@@ -102,7 +102,8 @@ func luaRules() map[string]string {
 		"arithmetic": `- | * | / | % | -`,
 		"scalar":     `$n | $s | nil | $f | r1.none | $l | true`,
 		"operand":    `$prefix | $prefix | $numeric | $numeral | $text | nil | true | {} | ...`,
-		"prefix":     `$v | $n | $s | $o | r1 | r1.x | r1.none | $l[1] | $l[$n] | math | math.pi | ($any) | ($v or $n) | (true and $v) | $f()`,
+		"prefix": `$v | $n | $s | $o | r1 | r1.x | r1.none | $l[1] | $l[$n] | math | math.pi | ($any) | ($v or $n) | (true and $v) | $f()
+			($test and $v or $s) | (($v or $test) and r1.x)`,
 
 		// Statements.
 		"block": `$statement | $statement $statement* | $statement $statement`,
