@@ -1,5 +1,5 @@
 // Opening, playing, rewinding and sharing long scenarios, from the click to what the user sees.
-import { App, expect, test } from "../tests/fixtures";
+import { App, test } from "../tests/fixtures";
 import { figure, printTable } from "./figures";
 
 const sizes = process.env.SIZE ? [Number(process.env.SIZE)] : [10_000, 100_000];
@@ -17,7 +17,9 @@ test("long scenarios", async ({ page }) => {
     const steps = Array.from({ length: size }, (_, i) => `${i % 2 ? "bob" : "alice"}> SET key:${i} value\nOK\n`);
     const buffer = Buffer.from(`\`\`\`redis\n${steps.join("")}\`\`\`\n`);
     const app = await new App(page).open();
-    const hasKeys = (count) => expect(app.keys).toContainText(`${count.toLocaleString("en")} keys`, slow);
+    // An expectation would look ever more rarely; this looks at every frame.
+    const shows = (text) => document.querySelector(".keys-filter")?.textContent.includes(text);
+    const hasKeys = (count) => page.waitForFunction(shows, `${count.toLocaleString("en")} keys`, slow);
     await app.button("Open").click();
     rows.push({
       Steps: figure(size),
