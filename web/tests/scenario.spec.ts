@@ -153,6 +153,34 @@ test("a link leaves the visitor's saved work alone", async ({ app }) => {
   await expect(app.key("theirs")).toHaveCount(0);
 });
 
+test("a room's history is shared without its address, and a link opened there runs elsewhere", async ({
+  app,
+  newApp,
+}) => {
+  const shellOf = (on: App) => on.page.getByRole("textbox", { name: /^Command for / }).first();
+  await app.open();
+  await app.button("New room").click();
+  await app.page.waitForURL(/\/r\//);
+  const member = await (await newApp()).open(app.page.url().split("#")[0]);
+  await shellOf(member).fill("SET ours 1 EX 900");
+  await shellOf(member).press("Enter");
+  await expect(member.key("ours")).toBeVisible();
+
+  await member.button("Share").click();
+  const link = await sharedLink(member);
+  expect(link).not.toContain("/r/");
+  expect(sourceOf(link)).toContain("> SET ours 1 EX 900\nOK\n");
+
+  await member.page.evaluate(
+    (hash) => location.assign(location.pathname + hash),
+    linkTo(redis("a> FLUSHALL\na> SET theirs 1")).slice(2),
+  );
+  await playToEnd(member);
+  await expect(member.key("theirs")).toBeVisible();
+  await expect(app.key("ours")).toBeVisible();
+  await expect(app.key("theirs")).toHaveCount(0);
+});
+
 test("a link needs no relay", async ({ app }) => {
   const asked = [];
   await app.page.route("**/api/**", (route) => route.abort(`${asked.push(route.request().url()) && "failed"}`));

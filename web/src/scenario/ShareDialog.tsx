@@ -2,13 +2,11 @@ import { type Signal, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { features } from "../page/features";
-import { type Playground, usePlayground } from "../page/playground";
+import { usePlayground } from "../page/playground";
 import { useLocale, useText } from "../text/locale";
 import { scenarioText } from "../text/scenario";
 import { Button, CopyButton, Dialog, Notice, Tabs } from "../ui";
 import { addressOf, downloadScenario } from "./files";
-
-export const startRoom: (playground: Playground, source: string) => void = features.newRoom;
 
 /** Past so many characters, some chat apps cut a link short. */
 const longLink = 2000;
@@ -122,7 +120,7 @@ function Offer({ source }: { source: string }): VNode {
         <Button icon="download" onClick={() => downloadScenario(engine, source).catch(report)}>
           {t.download}
         </Button>
-        <Button icon="people" onClick={() => startRoom(playground, source)}>
+        <Button icon="people" onClick={() => features.newRoom(playground, source)}>
           {t.startRoom}
         </Button>
       </div>

@@ -13,7 +13,7 @@ import { scenarioText } from "../text/scenario";
 import { Button, Menu, MenuItem } from "../ui";
 import { EditorDialog } from "./EditorDialog";
 import { addressOf, downloadScenario, maxFileMiB, readBase64 } from "./files";
-import { ShareDialog, startRoom } from "./ShareDialog";
+import { ShareDialog } from "./ShareDialog";
 import { Scenario, ScenarioPanel } from "./view";
 
 const sampleTranscript = `\`\`\`redis
@@ -102,10 +102,7 @@ export async function openSource(playground: Playground, source: string): Promis
   const { title, race, problem } = await playground.engine.ask("scenario.check", { source });
   if (problem) return edit(playground, source);
   playground.closeDialog();
-  if (race) {
-    const openRace: (playground: Playground, source: string) => void = features.openRaces;
-    return openRace(playground, source);
-  }
+  if (race) return features.openRaces(playground, source);
   playground.visit({ name: title || playground.locale.text(scenarioText).scenario });
   const scenario = await Scenario.load(playground, source);
   playground.feature(Scenarios).shown = scenario;
@@ -141,7 +138,7 @@ function Actions({ scenario }: { scenario: Scenario }): VNode {
         <MenuItem icon="download" onSelect={() => downloadScenario(desk.engine, source.value).catch(desk.report)}>
           {t.download}
         </MenuItem>
-        <MenuItem icon="people" onSelect={() => startRoom(playground, source.value)}>
+        <MenuItem icon="people" onSelect={() => features.newRoom(playground, source.value)}>
           {t.startRoom}
         </MenuItem>
       </Menu>
