@@ -9,6 +9,7 @@ package main
 import (
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"unsafe"
 
 	"redlane/engine/journal"
@@ -93,7 +94,7 @@ func start(source int32, wall float64) {
 			return
 		}
 		if current = opened; source == fromCrash {
-			current.Skipped("out of memory or stack")
+			current.Skipped(errors.New("the engine ran out of memory or stack"))
 		}
 	}
 	mailbox.head, mailbox.history = current.Head(), current.Replica().History()

@@ -203,7 +203,7 @@ func (s *Session) playScenario(steps []scenario.Step) error {
 	for i := range steps {
 		result, err := state.player.Step(&steps[i])
 		if err != nil {
-			s.Skipped(AsPhrase(err).Args[0])
+			s.Skipped(err)
 			return err
 		}
 		s.clock.Last = engine.Now

@@ -121,13 +121,13 @@ func (s *Session) Send(conn journal.ConnID, data string) {
 func (s *Session) apply(e journal.Entry) {
 	e.Time = s.clock.Stamp(s.wall)
 	if err := s.replica.Apply(e); err != nil {
-		s.Skipped(AsPhrase(err).Args[0])
+		s.Skipped(err)
 	}
 }
 
 // Skipped goes on after the engine failed at an entry and was put back without it.
-func (s *Session) Skipped(cause string) {
-	s.Notify(phrase.New("The engine failed ({0}), so the last command was undone. The data is kept, and every connection was closed.", cause))
+func (s *Session) Skipped(cause error) {
+	s.Notify(phrase.New("The last command was undone: {0}. The data is kept, and every connection was closed.", cause))
 	_ = s.replica.Apply(journal.Entry{Kind: journal.DropAll, Time: s.Now()}) // undone in its turn, if it fails
 }
 

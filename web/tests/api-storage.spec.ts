@@ -59,7 +59,7 @@ for (const worker of [true, false]) {
       await expect(call("SETRANGE", "big", 200_000_000, "x")).rejects.toThrow("the connection is closed");
       await page.evaluate(async () => Object.assign(globalThis, { a: await redis.connect() }));
       expect(await call("MGET", "k", "big")).toEqual(["kept", null]);
-      expect(await page.evaluate(() => notices)).toEqual([expect.stringContaining("the last command was undone")]);
+      expect(await page.evaluate(() => notices)).toEqual([expect.stringContaining("The last command was undone")]);
       if (!workspace) continue;
       call = await open(page, { worker, workspace });
       expect(await call("GET", "k")).toBe("kept");

@@ -9,6 +9,7 @@ const ZERO = 48;
 const CR = 13;
 const LF = 10;
 const longestLoop = 128;
+const maxLane = 2 ** 30 - 1;
 const headerRoom = 32; // for an argument's own header and end, and the next command's header
 
 const encoder = new TextEncoder();
@@ -32,6 +33,7 @@ export function encode(lane: Lane, at: number, command: readonly Argument[]): nu
 }
 
 function grow(lane: Lane, used: number, room: number): Uint8Array {
+  if (used + room > maxLane) throw new RangeError("a command or pipeline may take at most 1 GiB");
   lane.grow(used, 2 * used + room);
   return lane.bytes;
 }

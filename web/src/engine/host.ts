@@ -57,7 +57,8 @@ export class Host implements Lane {
 
   grow(used: number, size: number): void {
     const written = this.instance.inbox.slice(0, used);
-    this.instance.reserve(size);
+    this.guard(() => this.instance.reserve(size));
+    if (!this.running) throw new RangeError("there is no memory for so large a command");
     this.instance.inbox.set(written);
   }
 
@@ -86,9 +87,11 @@ export class Host implements Lane {
       instance.start(records.length > 0 ? "store" : "nowhere", records);
       const failure = instance.letters().find(({ kind }) => kind === "failure");
       if (failure) {
-        const format = "Your saved work could not be opened. It is left as it is, and nothing you do here is saved.";
-        this.reports.push({ kind: "notice", phrase: phrase(format) });
-        this.reports.push({ kind: "notice", phrase: JSON.parse(decoder.decode(failure.data)) });
+        const notices = [
+          phrase("Your saved work could not be opened. It is left as it is, and nothing you do here is saved."),
+          JSON.parse(decoder.decode(failure.data)),
+        ];
+        for (const notice of notices) this.reports.push({ kind: "notice", phrase: notice });
         instance.start("nowhere", []);
       } else {
         this.store = store;
@@ -203,14 +206,18 @@ export class Host implements Lane {
     this.reporting = false;
   }
 
-  private save(store: RecordStore): Promise<Report[]> {
+  private async save(store: RecordStore): Promise<Report[]> {
     const { idle } = this;
     this.idle = false;
-    this.guard(() => {
+    clearTimeout(this.idleTimer);
+    try {
       this.instance.save(idle);
       this.collect();
-    });
-    clearTimeout(this.idleTimer);
+    } catch (error) {
+      this.store = undefined; // or each new instance would die the same way
+      this.restart(error);
+      return [unsaved(error)];
+    }
     if (!idle) {
       this.idleTimer = setTimeout(() => {
         this.idle = true;
@@ -220,10 +227,15 @@ export class Host implements Lane {
     const failedBefore = store.failing;
     return store.write().then(
       () => [],
-      (error) => (failedBefore ? [] : [{ kind: "notice", phrase: phrase("Your work could not be saved: {0}", error) }]),
+      (error) => (failedBefore ? [] : [unsaved(error)]),
     );
   }
 }
+
+const unsaved = (error: unknown): Report => ({
+  kind: "notice",
+  phrase: phrase("Your work could not be saved: {0}", error),
+});
 
 function copyOutput({ bytes, words, firstByte, byteCount, firstSpan, spanCount }: Instance): Output {
   return {

@@ -4,8 +4,8 @@ export const runtime: Record<string, string> = {
   "the engine has no method {0}": "引擎没有 {0} 这个方法",
   "the engine is closed": "引擎已关闭",
   "The engine could not start: {0}": "引擎无法启动：{0}",
-  "The engine failed ({0}), so the last command was undone. The data is kept, and every connection was closed.":
-    "引擎出错了（{0}），因此上一条命令已撤销。数据仍在，所有连接均已关闭。",
+  "The last command was undone: {0}. The data is kept, and every connection was closed.":
+    "上一条命令已撤销：{0}。数据仍在，所有连接均已关闭。",
   "The history could not be replayed: {0}.": "历史记录无法重放：{0}。",
   "that step is not in the history": "历史记录中没有这一步",
   "a room's history is everyone's, so it cannot be rewound": "房间的历史记录属于所有人，因此不能回退",
