@@ -74,6 +74,12 @@ type tableParts struct {
 	k2i       map[Value]int
 }
 
+// newBareState is gopher.NewState without its reference to gopher-lua's own libraries, which would
+// bring a parser, os/exec and time formatting into the wasm.
+//
+//go:linkname newBareState github.com/yuin/gopher-lua.newLState
+func newBareState(gopher.Options) *gopher.LState
+
 func machineOf(l *gopher.LState) *machine { return (*machine)(unsafe.Pointer(l)) }
 
 // frames converts by way of any, which looks the methods up afresh.

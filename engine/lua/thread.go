@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime"
 	"time"
-	_ "unsafe" // for go:linkname
 
 	gopher "github.com/yuin/gopher-lua"
 )
@@ -43,12 +42,6 @@ func (s *State) newMainThread() *thread {
 	t.lua.SetMetatable(String(""), s.library.stringMeta.Value())
 	return t
 }
-
-// newBareState is gopher.NewState without its reference to gopher-lua's own libraries, which would
-// bring a parser, os/exec and time formatting into the wasm.
-//
-//go:linkname newBareState github.com/yuin/gopher-lua.newLState
-func newBareState(gopher.Options) *gopher.LState
 
 func (s *State) newThread(frames, registers int) *thread {
 	l := newBareState(gopher.Options{
