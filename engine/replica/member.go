@@ -116,6 +116,7 @@ func (m *Member) Receive(frame []byte, wall int64) error {
 	}
 	if m.room.Link == CatchingUp && m.epoch == m.room.Welcome.Epoch && m.next() >= m.room.Welcome.Head {
 		m.room.Link = Live
+		m.closeOrphans()
 	}
 	m.askToBeWoken()
 	return nil

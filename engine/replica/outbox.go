@@ -208,3 +208,13 @@ func (m *Member) closeAll() {
 		m.HangUp(m.outbox.open[0], nil)
 	}
 }
+
+// closeOrphans closes the connections that the member had before its process died.
+func (m *Member) closeOrphans() {
+	for _, conn := range m.replica.Server().Conns() {
+		if conn.Member() == m.room.Welcome.Member && !m.outbox.isOpen(conn) {
+			m.outbox.add(journal.Entry{Kind: journal.Disconnect, Conn: conn})
+			m.outbox.lastConn = max(m.outbox.lastConn, uint16(conn))
+		}
+	}
+}

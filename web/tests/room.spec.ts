@@ -135,6 +135,7 @@ test("at the start signal a class buys the last items, and the board says who go
   await expect(board(teacher).filter({ hasText: "bought" })).toHaveCount(2);
   await expect(board(teacher).filter({ hasText: "sold out" })).toHaveCount(1);
   await expect(teacher.key("stock")).toContainText("-1");
+  await says(students[0], "You got");
   await teacher.expectAccessible();
 
   const [ann, bob] = students;
@@ -292,4 +293,44 @@ test("a room works on plain http, and its address is never a Referer", async ({
   expect(await app.page.evaluate(() => isSecureContext)).toBe(false);
   expect(referers.join()).not.toContain("/r/");
   await browser.close();
+});
+
+test("a member whose wasm dies comes back with the data, and leaves no ghost", async ({ app, request, errors }) => {
+  const { url } = await createRoom(request);
+  await app.open();
+  const length = await app.page.evaluate(async (room) => {
+    const instantiate = WebAssembly.instantiate;
+    let doomed = false;
+    WebAssembly.instantiate = async (...args) => {
+      const { exports } = await instantiate(...args);
+      const deliver = (...args) => {
+        if (!doomed) return exports.deliver(...args);
+        doomed = false;
+        throw new WebAssembly.RuntimeError("a staged trap");
+      };
+      return { exports: { ...exports, deliver } };
+    };
+    const { open } = await import(new URL("redlane.js", location.href).href);
+    const redis = await open({ room, worker: false });
+    const [client, worker] = [await redis.connect(), await redis.connect()];
+    worker.call("BLPOP", "jobs", 0).catch(() => {});
+    await client.call("RPUSH", "done", "one");
+    doomed = true;
+    await client.call("RPUSH", "done", "two").catch(() => {});
+    for (;;) {
+      const count = await redis
+        .connect()
+        .then((back) =>
+          back.pipeline([
+            ["RPUSH", "jobs", "mail"],
+            ["LLEN", "jobs"],
+            ["LLEN", "done"],
+          ]),
+        )
+        .catch(() => new Promise((resolve) => setTimeout(resolve, 50)));
+      if (count) return count.slice(1);
+    }
+  }, url);
+  expect(length).toEqual([1, 2]);
+  expect(errors.splice(0)).toEqual([expect.stringContaining("a staged trap")]);
 });

@@ -41,11 +41,12 @@ export function StartButton({ room }: Props): VNode | null {
   ) : null;
 }
 
-function ArmForm({ room: { starter } }: Props): VNode {
+function ArmForm({ room: { starter, view } }: Props): VNode {
   const t = useText(roomText);
   const programs = starter.programs.value;
   const choice = useSignal<string | undefined>(undefined);
   const program = choice.value === "" ? "" : (programs.find((name) => name === choice.value) ?? programs[0] ?? "");
+  const self = view.value?.self;
   const armed = starter.armed.value !== undefined;
 
   function onSubmit(event: Event): void {
@@ -54,7 +55,7 @@ function ArmForm({ room: { starter } }: Props): VNode {
   }
 
   return (
-    <form class="row" onSubmit={onSubmit}>
+    <form class="row wrap" onSubmit={onSubmit}>
       {programs.length > 0 && (
         <select
           class="input"
@@ -88,6 +89,7 @@ function ArmForm({ room: { starter } }: Props): VNode {
       <Button type="submit" icon={armed ? "close" : "bolt"}>
         {armed ? t.disarm : t.arm}
       </Button>
+      <output class="room-own-result clip">{self?.place ? t.youGot(self.result) : ""}</output>
     </form>
   );
 }

@@ -93,5 +93,6 @@ export const roomText = catalogue({
   armedCount: [(n: number, of: number) => `${n} of ${of} armed`, (n: number, of: number) => `${of} 人中 ${n} 人已准备`],
   board: ["Board", "结果榜"],
   emptyBoard: ["Nobody has armed anything yet.", "还没有人准备。"],
+  youGot: [(result: string) => `You got ${result}`, (result: string) => `你得到了 ${result}`],
   noReply: ["(no reply)", "（无回复）"],
 });

@@ -1,0 +1,72 @@
+package session
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"redlane/engine/journal"
+)
+
+// hear passes messages in on a socket, and returns those that the session sends back on it.
+func hear(t *testing.T, s *Session, socket byte, messages ...journal.Message) (sent []journal.Message) {
+	t.Helper()
+	s.Receive(journal.AppendMessages([]byte{socketFrame, socket}, messages...))
+	s.Wake()
+	for _, post := range s.TakeMail().Posts {
+		if post[0] == socketFrame && post[1] == socket {
+			parsed, err := journal.ParseFrame(post[2:])
+			if err != nil {
+				t.Fatal(err)
+			}
+			sent = append(sent, parsed...)
+		}
+	}
+	return sent
+}
+
+func joined(s *Session, request JoinRequest) *Session {
+	_, _ = s.joinRoom(request)
+	s.Receive([]byte{socketOpened, 1})
+	s.Wake()
+	s.TakeMail()
+	return s
+}
+
+func greeting(sends ...string) []journal.Message {
+	conn := journal.MemberID(2).Conn(1)
+	batch := &journal.Batch{First: 40, Records: []journal.Record{{Entry: journal.Entry{Kind: journal.Connect, Conn: conn}}}}
+	for _, data := range sends {
+		batch.Records = append(batch.Records, journal.Record{Entry: journal.Entry{Kind: journal.Send, Conn: conn, Data: data}})
+	}
+	return []journal.Message{
+		&journal.Welcome{Member: 1, Rank: journal.Owner, Epoch: 3, Head: 41}, &journal.Snapshot{Index: 40, Last: true}, batch,
+	}
+}
+
+func TestFramesOfAnEarlierSocketAreIgnored(t *testing.T) {
+	s := joined(New(0), JoinRequest{})
+	for socket, want := range []string{"offline", "live"} {
+		hear(t, s, byte(socket), greeting()...)
+		if view, _ := s.viewRoom(None{}); string(view.Link) != want {
+			t.Fatalf("after a greeting on socket %d the link is %s", socket, view.Link)
+		}
+	}
+}
+
+func TestTheEntryAtWhichTheLastInstanceDiedIsSkipped(t *testing.T) {
+	dead := joined(New(0), JoinRequest{})
+	hear(t, dead, 1, greeting("SET k v\r\n")...)
+	history := dead.Replica().History()
+	s, err := Open(slices.Concat([]string{dead.Head()}, history.Checkpoints, history.Log), false, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Skipped("out of memory") // as the wasm does on starting after a death
+
+	sent := hear(t, joined(s, JoinRequest{DiedIn: 3}), 1, greeting("SET k v\r\n", "DEADLY\r\n")...)
+	if diff := cmp.Diff([]journal.Message{&journal.Control{Action: journal.Skip, Number: 42}}, sent); diff != "" {
+		t.Fatal(diff)
+	}
+}
