@@ -47,6 +47,7 @@ type lab struct {
 
 	drew    bool // something called math.random
 	deepest *point
+	replayed int
 	work    int
 	bytes   int
 }

@@ -48,8 +48,12 @@ func setUp(r *Race, keepJournal bool) (e *engine, seen redis.Sight, err error) {
 			e.note(0, journal.NoteScript, b.Words[2], r.File.Scripts[b.Words[2]])
 		}
 	}
-	err = e.advance(0)
-	return e, seen, err
+	if e.server.Script().Running {
+		e.server.Close()
+		return nil, 0, phrase.New("a server script is still running when the race should begin")
+	}
+	e.advance(0)
+	return e, seen, nil
 }
 
 // widening returns an observer that adds to seen what each command can see.
@@ -144,24 +148,14 @@ func (e *engine) finishScript() bool {
 	return false
 }
 
-// advance moves the clock, and lets all that falls due on the way happen at its own time.
-func (e *engine) advance(milliseconds int64) error {
-	if e.server.Script().Running {
-		return phrase.New("a server script is still running when the race should begin")
-	}
-	end := e.now + milliseconds
-	for at, due := e.server.NextTick(); due && at <= end; at, due = e.server.NextTick() {
-		e.now = max(e.now, at)
-		e.write(journal.Tick, 0, "")
-	}
-	e.now = end
-	switch {
-	case e.journal != nil && milliseconds > 0:
+// advance moves the clock, no further than to the server's next timer, and fires all that are due.
+func (e *engine) advance(milliseconds int64) {
+	if e.now += milliseconds; milliseconds > 0 {
 		e.note(0, journal.NoteAdvance, strconv.FormatInt(milliseconds, 10), "")
-	case e.server.Now() < end:
+	}
+	for at, due := e.server.NextTick(); due && at <= e.now || e.server.Now() < e.now; at, due = e.server.NextTick() {
 		e.write(journal.Tick, 0, "")
 	}
-	return nil
 }
 
 func (e *engine) timers() timers {
@@ -219,8 +213,8 @@ func (s *liveServer) hangUp(w *world, i int) ([]arrival, error) {
 }
 
 func (s *liveServer) advance(w *world, milliseconds int64) ([]arrival, error) {
-	err := s.engine.advance(milliseconds)
-	return s.collect(w), err
+	s.engine.advance(milliseconds)
+	return s.collect(w), nil
 }
 
 func (s *liveServer) timers(*world) timers { return s.engine.timers() }

@@ -181,7 +181,7 @@ func (s *memoServer) learn(c cause, command *point) (*effect, error) {
 	case c.milliseconds == 0:
 		actor = e.connect("")
 	default:
-		err = e.advance(c.milliseconds)
+		e.advance(c.milliseconds)
 	}
 	s.seen |= e.server.SightOfUpkeep()
 	if err = cmp.Or(s.checkBet(), err); err != nil {

@@ -174,6 +174,7 @@ func (t *tree) runFrom(from *point, reply string) (*run, lua.Status) {
 	for p := from; p != t.root; p = p.parent {
 		replies, reply = append(replies, reply), p.reply
 	}
+	l.replayed += len(replies)
 	r := l.take(l.globals.program)
 	r.program = t.program
 	status := l.start(r, from.chunk)

@@ -90,7 +90,7 @@ func (s *Stepper) PlaySchedule() error {
 }
 
 // MaxMoves is the length of the longest schedule.
-const MaxMoves = 20_000
+const MaxMoves = 50_000
 
 // Replay returns the scenario with the moves so far as its schedule.
 func (s *Stepper) Replay() string {
@@ -105,7 +105,7 @@ func (s *Stepper) Replay() string {
 	}
 	for i, line := range lines {
 		if m := s.played[i]; m.client != theClock && m.fault == noFault {
-			line += strings.Repeat(" ", width-len(line)) + "  # " + s.steps[s.marks[i].steps-1].Text
+			line += strings.Repeat(" ", width-len(line)) + "  # " + s.steps[s.marks[i+1].steps-1].Text
 		}
 		body.WriteString(line + "\n")
 	}

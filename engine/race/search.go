@@ -34,7 +34,7 @@ type Options struct {
 // The default limits.
 const (
 	DefaultMaxStates = 2_000_000
-	DefaultMaxDepth  = 2_000
+	DefaultMaxDepth  = 10_000
 	DefaultMaxMemory = 256 << 20
 )
 
@@ -249,6 +249,8 @@ func (s *Search) limitReached() *phrase.Phrase {
 		return phrase.New("the limit of {0} states came first", s.options.MaxStates)
 	case memory > s.options.MaxMemory:
 		return phrase.New("the limit of {0} MB of memory came first", s.options.MaxMemory>>20)
+	case s.lab.replayed > max(s.options.MaxStates, DefaultMaxStates): // a loop that never repeats itself costs the square of its length
+		return phrase.New("the limit of {0} replayed steps came first", max(s.options.MaxStates, DefaultMaxStates))
 	case s.lab.work > maxWork:
 		return phrase.New("the limit of about {0} Lua instructions came first", maxWork*instructionsPerWork)
 	}

@@ -166,9 +166,9 @@ func (s *Simulation) isOver() bool {
 func (s *Simulation) handleNext() error {
 	if at, ok := s.engine.server.NextTick(); ok && (len(s.events) == 0 || (at-s.epoch)*1000 <= s.events[0].at) {
 		s.now = max(s.now, (at-s.epoch)*1000)
-		err := s.engine.advance(max(at-s.engine.now, 0))
+		s.engine.advance(max(at-s.engine.now, 0))
 		s.dispatchOutput()
-		return err
+		return nil
 	}
 	e := heap.Pop(&s.events).(*event)
 	c := e.client

@@ -2,7 +2,6 @@ package race
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"redlane/engine/journal"
@@ -46,18 +45,27 @@ type Stepper struct {
 	server       *liveServer
 	world        world
 	began        int64 // the engine's time after the set-up
-	setUpEntries int
 
 	played    []move
-	marks     []mark // one for each move
+	marks     []mark // one for the start, and one for each move
 	steps     []Step
 	violation *Violation
 	// reads are the commands of the assertions that failed.
 	reads [][]string
 }
 
-// A mark is how many steps and journal entries there were after a move.
-type mark struct{ steps, entries int }
+// A mark is how things stood at the start or after a move. Its world has only the clients that a View shows.
+type mark struct {
+	steps, entries int
+	time           int64
+	world          world
+}
+
+func (s *Stepper) mark() {
+	w := s.world
+	w.clients = slices.Clone(w.clients[:min(len(w.clients), maxShownClients)])
+	s.marks = append(s.marks, mark{len(s.steps), len(s.Journal()), s.Time(), w})
+}
 
 // NewStepper plays the set-up, and runs each program up to its first step. Close it when done.
 func NewStepper(r *Race) (*Stepper, error) {
@@ -90,10 +98,10 @@ func (s *Stepper) Rewind(moves int) error {
 	s.server = &liveServer{engine: e, seats: s.lab.seats, clientOf: map[journal.ConnID]int{}}
 	s.rules = rules{race: s.race, seats: s.server.seats, server: s.server}
 	s.world, s.began, s.played, s.marks, s.steps = world{}, e.now, nil, nil, []Step{}
-	s.setUpEntries = len(e.journal)
 	if err := s.rules.begin(&s.world); err != nil {
 		return err
 	}
+	s.mark()
 	if err := s.examine(s.rules.standing(&s.world)); err != nil {
 		return err
 	}
@@ -105,10 +113,8 @@ func (s *Stepper) Journal() []journal.Entry { return s.server.journal }
 
 // MovesBefore returns how many moves were begun before the journal's entry at index.
 func (s *Stepper) MovesBefore(index int) int {
-	if index <= s.setUpEntries {
-		return 0
-	}
-	return min(sort.Search(len(s.marks), func(i int) bool { return s.marks[i].entries >= index })+1, len(s.marks))
+	moves, _ := slices.BinarySearchFunc(s.marks, index, func(m mark, index int) int { return m.entries - index })
+	return min(moves, len(s.played))
 }
 
 // Steps returns the steps so far.
@@ -169,7 +175,8 @@ func (s *Stepper) playAll(moves []move) error {
 			return err
 		}
 		s.recordReplies(m)
-		s.played, s.marks = append(s.played, m), append(s.marks, mark{len(s.steps), len(s.Journal())})
+		s.played = append(s.played, m)
+		s.mark()
 		if err := s.examine(s.rules.standing(&s.world)); err != nil {
 			return err
 		}

@@ -51,29 +51,32 @@ const (
 	maxShownSteps   = 200
 )
 
-// View returns the state of the race.
-func (s *Stepper) View() View {
-	w, moves := &s.world, s.Moves()
+// View returns the state of the race after that many moves. Only the present one offers any.
+func (s *Stepper) View(moves int) View {
+	at := &s.marks[min(moves, len(s.played))]
 	v := View{
-		ClientCount: len(w.clients), Steps: s.steps[max(len(s.steps)-maxShownSteps, 0):], StepCount: len(s.steps),
-		Counters: showCounters(w.counts.counters), Time: s.Time(), Over: s.rules.standing(w) == over, Violation: s.violation,
+		ClientCount: len(s.world.clients), Steps: s.steps[max(at.steps-maxShownSteps, 0):at.steps], StepCount: at.steps,
+		Counters: showCounters(at.world.counts.counters), Time: at.time,
 	}
-	for i := range min(len(w.clients), maxShownClients) {
-		view := s.clientView(i)
-		view.Moves = slices.DeleteFunc(slices.Clone(moves), func(m Move) bool { return m.Client != view.Name })
+	var offered []Move
+	if moves >= len(s.played) {
+		offered, v.Over, v.Violation = s.Moves(), s.rules.standing(&s.world) == over, s.violation
+	}
+	for i := range at.world.clients {
+		view := s.clientView(&at.world.clients[i], s.rules.seats[i])
+		view.Moves = slices.DeleteFunc(slices.Clone(offered), func(m Move) bool { return m.Client != view.Name })
 		v.Clients = append(v.Clients, view)
 	}
 	for i, f := range s.race.Faults {
-		v.Faults = append(v.Faults, Shown{f.Name(), strconv.Itoa(f.Times - int(w.faults[i]))})
+		v.Faults = append(v.Faults, Shown{f.Name(), strconv.Itoa(f.Times - int(at.world.faults[i]))})
 	}
-	if slices.Contains(moves, Move{}) {
-		v.NextEvent = s.rules.untilNextEvent(w)
+	if slices.Contains(offered, Move{}) {
+		v.NextEvent = s.rules.untilNextEvent(&s.world)
 	}
 	return v
 }
 
-func (s *Stepper) clientView(i int) ClientView {
-	c, seat := &s.world.clients[i], s.rules.seats[i]
+func (s *Stepper) clientView(c *client, seat seat) ClientView {
 	view := ClientView{Name: seat.name, Program: seat.tree.program.Name, State: "crashed", Asleep: c.asleep}
 	if c.at == nil {
 		return view

@@ -153,6 +153,7 @@ func (p *fingerprinter) shared() []byte {
 	slices.Sort(cached)
 	c.w.Texts(cached)
 	s.codeLibraries(c)
+	c.w.Texts(s.waiters.names()) // SWAPDB wakes them in this order
 	for i := range s.subscribers {
 		c.w.Texts(s.subscribers[i].names())
 	}

@@ -138,8 +138,13 @@ func (s *Session) openStepper() (*race.Stepper, error) {
 	return s.race.stepper, nil
 }
 
+// RaceViewRequest asks for the race as it stood before the entry At, or with 0 for the present.
+type RaceViewRequest struct {
+	At int `json:"at"`
+}
+
 // viewRace follows a rewind of the history.
-func (s *Session) viewRace(None) (RaceStage, error) {
+func (s *Session) viewRace(request RaceViewRequest) (RaceStage, error) {
 	stepper, err := s.openStepper()
 	if err != nil {
 		return RaceStage{}, err
@@ -147,7 +152,11 @@ func (s *Session) viewRace(None) (RaceStage, error) {
 	if next := s.replica.Next(); next < s.race.copied {
 		return s.seekRace(RaceSeek{To: stepper.MovesBefore(next)})
 	}
-	return RaceStage{View: stepper.View(), Position: len(stepper.Played()), Planned: len(s.race.plan)}, nil
+	position := len(stepper.Played())
+	if request.At > 0 {
+		position = stepper.MovesBefore(request.At)
+	}
+	return RaceStage{View: stepper.View(position), Position: position, Planned: len(s.race.plan)}, nil
 }
 
 func (s *Session) playRace(m race.Move) (RaceStage, error) {
@@ -156,7 +165,7 @@ func (s *Session) playRace(m race.Move) (RaceStage, error) {
 		return RaceStage{}, err
 	}
 	if !slices.Contains(stepper.Moves(), m) { // a second click, which crossed with the answer to the first
-		return s.viewRace(None{})
+		return s.viewRace(RaceViewRequest{})
 	}
 	return s.stage(stepper.Play(m))
 }
@@ -202,7 +211,7 @@ func (s *Session) stage(failure error) (RaceStage, error) {
 	if err := s.copyJournal(state.stepper.Journal()); err != nil {
 		return RaceStage{}, err
 	}
-	stage, err := s.viewRace(None{})
+	stage, err := s.viewRace(RaceViewRequest{})
 	stage.Problem = raceProblem(failure)
 	return stage, err
 }

@@ -113,7 +113,7 @@ function Verdict({ bench, stage }: StageProps): VNode {
   if (violation) {
     const isChecks = report?.violation && stepCount === shortest + (report.loop?.length ?? 0);
     const heading = isChecks ? t.violated(shortest) : t.broken(stepCount);
-    return <Failure bench={bench} heading={heading} violation={violation} />;
+    return <Failure bench={bench} heading={heading} violation={violation} report={isChecks ? report : undefined} />;
   }
   if (report?.violation) {
     const show = (
@@ -124,12 +124,13 @@ function Verdict({ bench, stage }: StageProps): VNode {
     return <Failure bench={bench} heading={t.canFail(shortest)} violation={report.violation} action={show} />;
   }
   if (report) return <Coverage report={report} />;
+  if (bench.desk.viewing.value && stage.position < stage.planned) return <Notice>{t.pastStep}</Notice>;
   return <Notice>{over ? t.survived : t.challenge}</Notice>;
 }
 
-function Failure(props: { bench: Bench; heading: string; violation: RaceViolation; action?: VNode }): VNode {
+function Failure(props: { bench: Bench; heading: string; violation: RaceViolation; action?: VNode; report?: RaceReport }): VNode {
   const t = useText(raceText);
-  const { bench, heading, violation, action } = props;
+  const { bench, heading, violation, action, report } = props;
   const share = (
     <Button small icon="link" onClick={() => shareOrdering(bench)}>
       {t.getLink}
@@ -141,6 +142,7 @@ function Failure(props: { bench: Bench; heading: string; violation: RaceViolatio
       <code class="race-failed">
         {violation.client ?? violation.kind}: {violation.code}
       </code>
+      {report && <Assumed report={report} />}
     </Notice>
   );
 }
@@ -148,7 +150,7 @@ function Failure(props: { bench: Bench; heading: string; violation: RaceViolatio
 function Coverage({ report }: { report: RaceReport }): VNode {
   const t = useText(raceText);
   const locale = useLocale();
-  const { verdict, message, advice, states, depth, assumed = [] } = report;
+  const { verdict, message, advice, states, depth } = report;
   return (
     <Notice tone={verdict === "holds" ? "success" : "warning"}>
       {message && advice ? (
@@ -160,9 +162,14 @@ function Coverage({ report }: { report: RaceReport }): VNode {
           <strong>{t.holds}</strong> {t.holdsDetail(whole(states))}
         </>
       )}
-      <p class="muted">{t.assumed(assumed.map((phrase) => locale.phrase(phrase)))}</p>
+      <Assumed report={report} />
     </Notice>
   );
+}
+
+function Assumed({ report: { assumed = [] } }: { report: RaceReport }): VNode {
+  const locale = useLocale();
+  return <small class="race-assumed">{useText(raceText).assumed(assumed.map((phrase) => locale.phrase(phrase)))}</small>;
 }
 
 /** What is outside Redis and the clients: the counters, the assertions and the clock. */

@@ -1,7 +1,7 @@
 // A Bench is one race on the current desk: its text, the ordering being stepped, and what
 // checks and load runs have said of it. The site, lessons and embeds each put their own frame round it.
 
-import { batch, signal } from "@preact/signals";
+import { batch, signal, untracked } from "@preact/signals";
 import type {
   RaceChecking,
   RaceLoading,
@@ -36,8 +36,9 @@ export class Bench {
     this.desk = desk;
     desk.rights.send.value = desk.rights.control.value = false;
     desk.engine.on("close", () => this.jobs.close());
-    desk.engine.on("change", () => {
-      if (this.stage.peek()) void this.#show(desk.engine.ask("race.view"));
+    // The revision grows when the history is rewound, and when a past step is put on view.
+    desk.revision.subscribe(() => {
+      if (this.stage.peek()) void this.#show(desk.engine.ask("race.view", { at: untracked(() => desk.at) }));
     });
   }
 
@@ -78,7 +79,8 @@ export class Bench {
 
   /** Goes to a position among the moves played and those taken back, or by so many if `relative`. */
   seek(to: number, relative = false): Promise<void> {
-    return this.#move(this.desk.engine.ask("race.seek", { to, relative }));
+    const from = relative && this.desk.viewing.peek() ? this.stage.peek()?.position : undefined;
+    return this.#move(this.desk.engine.ask("race.seek", from === undefined ? { to, relative } : { to: from + to }));
   }
 
   /** Checks every ordering, and opens a failing one. It resolves with nothing if it is cancelled. */

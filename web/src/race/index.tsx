@@ -17,10 +17,15 @@ import { RacePanel } from "./RacePanel";
 /** How long typing must rest before the race is opened again, in milliseconds. */
 const rest = 400;
 
-/** Opens a race on an engine of its own. With no source it is the first example. */
+/** What the user last typed, so that a look at an example does not lose it. */
+class Draft {
+  source?: string;
+}
+
+/** Opens a race on an engine of its own. With no source it is the last one edited, or else the first example. */
 export async function openRaces(
   playground: Playground,
-  source = examples(playground.locale)[0]?.source ?? "",
+  source = playground.feature(Draft).source ?? examples(playground.locale)[0]?.source ?? "",
 ): Promise<void> {
   playground.visit({ name: playground.locale.text(raceText).race });
   const bench = new Bench(playground);
@@ -38,10 +43,12 @@ function SourcePanel({ bench }: { bench: Bench }): VNode {
   const { playground, desk } = bench;
   const editing = useSignal(Boolean(bench.problem.peek()));
   const { title, blocks = [] } = bench.outline.value?.scenario ?? {};
+  const draft = playground.feature(Draft).source;
+  const races = draft ? [{ title: t.lastEdit, source: draft }, ...examples(locale)] : examples(locale);
   const actions = (
     <>
       <Menu small icon="down" text={t.examples}>
-        {examples(locale).map(({ title, source }) => (
+        {races.map(({ title, source }) => (
           <MenuItem key={title} onSelect={() => openRaces(playground, source).catch(playground.report)}>
             {title}
           </MenuItem>
@@ -66,7 +73,7 @@ function SourcePanel({ bench }: { bench: Bench }): VNode {
     </>
   );
   return (
-    <Panel title={title || t.race} actions={actions} onClose={() => !desk.closed && playground.goHome()}>
+    <Panel title={title || t.source} actions={actions} onClose={() => !desk.closed && playground.goHome()}>
       {editing.value ? (
         <SourceEditor bench={bench} />
       ) : (
@@ -107,7 +114,7 @@ function SourceEditor({ bench }: { bench: Bench }): VNode {
       problems={line && message ? [{ line, message: locale.phrase(message) }] : []}
       autofocus
       onChange={(value) => {
-        text.value = value;
+        text.value = bench.playground.feature(Draft).source = value;
         clearTimeout(timer.current);
         timer.current = window.setTimeout(() => apply().catch(bench.desk.report), rest);
       }}

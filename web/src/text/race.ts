@@ -3,6 +3,7 @@ import { catalogue, plural } from "./catalogue";
 export const raceText = catalogue({
   race: ["Race", "竞态"],
   examples: ["Examples", "示例"],
+  lastEdit: ["My last edit", "我上次编辑的"],
   edit: ["Edit", "编辑"],
   source: ["The race in Markdown", "竞态的 Markdown 源文"],
   setUp: ["Set-up", "初始数据"],
@@ -63,6 +64,7 @@ export const raceText = catalogue({
   ],
 
   challenge: ["You pick who moves next. Can you make it go wrong?", "由你决定谁走下一步。你能让它出错吗？"],
+  pastStep: ["This is an earlier step. Undo or Redo goes on from here.", "这是较早的一步。点撤销或重做，就从这里继续。"],
   survived: [
     "This ordering ended well. Undo and try another, or check them all.",
     "这个顺序没有出错。撤销后换一种试试，或者检查全部顺序。",

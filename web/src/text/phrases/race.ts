@@ -65,6 +65,7 @@ export const race: Record<string, string> = {
   "random numbers are those of seed {0}, and no other draws were tried": "随机数来自种子 {0}，没有尝试其他取值",
   "there is no always or finally block, so only the programs' own errors and waiting for ever count":
     "没有 always 或 finally 块，因此只检查程序自身的错误和永久等待",
+  "the limit of {0} replayed steps came first": "先达到了重放 {0} 步的上限",
   "the limit of {0} states came first": "先达到了 {0} 个状态的上限",
   "the limit of {0} steps in one ordering came first": "先达到了单个顺序 {0} 步的上限",
   "the limit of {0} MB of memory came first": "先达到了 {0} MB 内存的上限",

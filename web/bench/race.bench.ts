@@ -1,0 +1,66 @@
+// Checks and load runs as a user meets them: from the click to the result on the page, in a worker that has started.
+import { readdirSync, readFileSync } from "node:fs";
+import { deflateRawSync } from "node:zlib";
+import { expect, test } from "@playwright/test";
+import { printTable } from "./figures";
+
+const recorded = "../engine/race/testdata/";
+
+async function open(browser, source) {
+  const page = await browser.newPage();
+  await page.goto(`./#s1=${deflateRawSync(source).toString("base64url")}`);
+  await expect(page.locator(".race-toolbar")).toBeVisible();
+  await page.waitForTimeout(1000);
+  return page;
+}
+
+/** Milliseconds from a click on the main button until the page shows what the selector names. */
+function timeUntil(page, selector) {
+  return page.evaluate(async (selector) => {
+    const start = performance.now();
+    document.querySelector<HTMLElement>(".race-toolbar .primary").click();
+    await new Promise((resolve) => {
+      new MutationObserver(() => document.querySelector(selector) && resolve(0)).observe(document.body, {
+        subtree: true,
+        childList: true,
+        attributes: true,
+      });
+    });
+    return performance.now() - start;
+  }, selector);
+}
+
+/** The largest resident size, in MB, that the process of any page has had. Linux only. */
+async function peakMegabytes(browser) {
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const peak = ({ id }) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))[1]) / 1024;
+  return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(peak));
+}
+
+test("checking every ordering", async ({ browser }) => {
+  const rows = [];
+  for (const file of readdirSync(recorded).filter((name) => name.endsWith(".md") && name.match(process.env.ONLY ?? ""))) {
+    const page = await open(browser, readFileSync(recorded + file));
+    const milliseconds = await timeUntil(page, ".race-stage .notice:is(.tone-success, .tone-danger)");
+    const verdict = (await page.locator(".race-stage strong").innerText()).split(".")[0];
+    rows.push({ file, verdict, ms: milliseconds.toFixed(0), "MB, whole tab": (await peakMegabytes(browser)).toFixed(0) });
+    await page.close();
+  }
+  printTable("Check every ordering, first time in a fresh tab", rows);
+});
+
+test("load runs of 1,000 buyers", async ({ browser }) => {
+  const source = readFileSync("src/race/examples/flash-sale.md", "utf8");
+  const variants = source.match(/^variant .*\n/gm);
+  const rows = [];
+  for (const variant of variants) {
+    // The variant goes first, since the table appears as soon as it has one column.
+    const others = variants.filter((other) => other !== variant);
+    const page = await open(browser, source.replace(variants.join(""), variant + others.join("")));
+    const milliseconds = await timeUntil(page, ".race-comparison");
+    rows.push({ variant: /variant (.*):/.exec(variant)[1], ms: milliseconds.toFixed(0) });
+    await page.close();
+  }
+  printTable("Load runs of 1,000 buyers and 100 items", rows);
+});

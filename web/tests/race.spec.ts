@@ -1,0 +1,129 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { deflateRawSync } from "node:zlib";
+import { expect, test } from "./fixtures";
+
+const recorded = (name) => readFileSync(join(import.meta.dirname, "../../engine/race/testdata", name), "utf8");
+const linkTo = (source) => `./#s1=${deflateRawSync(source).toString("base64url")}`;
+const bench = (app) => app.page.getByRole("region", { name: "Race", exact: true });
+const client = (app, name) => bench(app).getByRole("region", { name, exact: true });
+
+async function openExample(app, title?) {
+  await app.open();
+  await app.button("Races").click();
+  await expect(client(app, "buyer1")).toBeVisible();
+  if (title) await app.choose("Examples", title);
+}
+
+/** Plays moves by their buttons' names, each once it is possible. */
+async function play(app, ...names) {
+  for (const name of names) {
+    const steps = await bench(app).locator(".race-world").innerText();
+    await app.button(name).click();
+    await expect(bench(app).locator(".race-world")).not.toHaveText(steps, { useInnerText: true });
+  }
+}
+
+test("stepping by hand oversells, and undo takes it back", async ({ app }) => {
+  await openExample(app);
+  await expect(client(app, "buyer1").locator("[aria-current]")).toContainText('redis.call("GET", "stock")');
+  await play(app, "Step buyer1", "Step buyer2", "Step buyer1");
+  await expect(client(app, "buyer2").locator(".race-locals")).toContainText("left1");
+  await expect(client(app, "buyer1").locator("[aria-current]")).toContainText('count("sold", 1)');
+  await expect(app.key("stock")).toContainText("0");
+  await play(app, "Step buyer2", "Step buyer1", "Step buyer2");
+  await expect(bench(app).getByRole("alert")).toContainText("You broke it in 6 steps: sold more than the stock");
+  await expect(bench(app)).toContainText("sold = 2");
+  await app.expectAccessible();
+
+  await app.page.locator(".frame-timeline").getByText("GET stock").first().click();
+  await expect(bench(app).locator(".race-world")).toContainText("1 step");
+  await play(app, "Redo", "Redo", "Redo", "Redo", "Redo");
+  await expect(bench(app).getByRole("alert")).toBeVisible();
+  await play(app, "Undo");
+  await expect(bench(app).getByRole("alert")).toHaveCount(0);
+  await play(app, "Back to the start");
+  await expect(app.key("stock")).toContainText("1");
+  await play(app, "Redo");
+  await expect(client(app, "buyer1")).toContainText("SET stock 0");
+});
+
+test("faults and the clock can be played, with the keyboard", async ({ app, page }) => {
+  await app.open(linkTo(recorded("lock-lease-runs-out.md")));
+  await app.button("Step worker1").focus();
+  await page.keyboard.press("Enter");
+  await expect(app.key("lock")).toContainText("worker1");
+  await page.keyboard.press("Enter");
+  await expect(bench(app)).toContainText("inside = 1");
+  await play(app, "Pause 15s: worker1");
+  await expect(app.button("Pause 15s: worker2")).toBeDisabled();
+  await play(app, "Let 10 s pass");
+  await expect(app.key("lock")).toHaveCount(0);
+  await play(app, "Step worker2", "Step worker2");
+  await expect(bench(app).getByRole("alert")).toContainText("two workers hold the lock");
+});
+
+test("a check opens a shortest failing ordering, whose link replays it", async ({ app, newApp, page }) => {
+  await app.open(linkTo(recorded("sale-watch-too-late.md")));
+  await app.button("Check every ordering").click();
+  await expect(bench(app).getByRole("alert")).toContainText("shortest failing ordering, of 10 steps: sold 2 of 1");
+  await expect(page.locator(".frame-timeline").getByText("EXEC")).toHaveCount(2);
+
+  await app.button("Export").click();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem", { name: /transcript/ }).click()]);
+  expect(readFileSync(await download.path(), "utf8")).toContain('buyer2> GET stock\n"1"');
+
+  await app.button("Link").click();
+  const link = page.getByRole("dialog").getByRole("textbox");
+  await expect(link).toHaveValue(/#s1=/);
+  const other = await (await newApp()).open(await link.inputValue());
+  await expect(bench(other).getByRole("alert")).toContainText("sold 2 of 1");
+  await play(other, "Undo");
+  await expect(bench(other)).toContainText("9 steps");
+});
+
+test("an edit shows its syntax error, and a fix holds", async ({ app, page }) => {
+  await openExample(app);
+  await app.button("Edit").click();
+  const editor = page.getByRole("textbox", { name: "The race in Markdown" });
+  await editor.fill("```lua client buyer x2\nif then\n```\n");
+  await expect(bench(app).getByRole("alert")).toContainText("Line 2: syntax error in lua client buyer x2");
+  await editor.fill(recorded("sale-script.md"));
+  await editor.press("ControlOrMeta+Enter");
+  await expect(bench(app)).toContainText("Holds. No ordering fails.");
+  await expect(bench(app)).toContainText("the clients are buyer x4");
+  await page.reload();
+  await expect(client(app, "buyer4")).toBeVisible();
+});
+
+test("a long check shows its progress and can be cancelled", async ({ app }) => {
+  await app.open(linkTo('```lua client c x12\nfor i = 1, 9 do redis.call("RPUSH", "log", me) end\n```\n'));
+  await app.button("Check every ordering").click();
+  await expect(bench(app)).toContainText(/Checking: [\d,]{5,} states/);
+  await play(app, "Step c3");
+  await app.button("Cancel").click();
+  await expect(bench(app).getByRole("progressbar")).toHaveCount(0);
+  await expect(app.button("Check every ordering")).toBeVisible();
+});
+
+test("a loop that never repeats itself is incomplete, with advice", async ({ app }) => {
+  await app.open(linkTo('```lua client c\nfor i = 1, 1e9 do redis.call("PING") end\n```\n'));
+  await app.button("Check every ordering").click();
+  await expect(bench(app)).toContainText("Incomplete: the limit of 10000 steps");
+  await expect(bench(app)).toContainText("c can go round the loop at line 2");
+});
+
+test("variants are compared under load", async ({ app, page }) => {
+  await openExample(app, "A flash sale");
+  await page.getByLabel("Clients", { exact: true }).fill("many");
+  await app.button("Run under load").click();
+  await expect(bench(app).getByRole("alert")).toContainText("clients must be a number from 1 to 10000");
+  await page.getByLabel("Clients", { exact: true }).fill("500");
+  await app.button("Run under load").click();
+  const row = (name) => page.getByRole("row", { name }).getByRole("cell");
+  await expect(row("count sold")).toHaveText(["500", "100", "100", "100", "100", "100"], { timeout: 60_000 });
+  await expect(row("Assertions").first()).toContainText("sold more than the stock");
+  await expect(row("Commands that reached Redis").last()).toHaveText("400");
+  await expect(page.getByRole("img", { name: "Clients finished, by simulated time" })).toBeVisible();
+  await app.expectAccessible();
+});
