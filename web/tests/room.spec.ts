@@ -163,6 +163,23 @@ test("at the start signal a class buys the last items, and the board says who go
   execFileSync(binary, ["run", file]);
 });
 
+test("tabs run a race's program live, many times over", async ({ request, newApp }) => {
+  const [teacher, ann] = await classroom(request, newApp, "Ann");
+  await teacher.choose("Room menu", "Load a scenario");
+  const napping = sale.replace("if redis", "sleep(5) if redis");
+  await teacher.page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "sale.md", mimeType: "", buffer: Buffer.from(napping) });
+  await expect(teacher.page.getByRole("dialog")).toContainText("Flash sale");
+  await teacher.page.getByRole("dialog").getByRole("button", { name: "Open", exact: true }).click();
+  await expect(ann.key("stock")).toContainText("2");
+  await ann.page.getByLabel("Times").fill("5");
+  await ann.button("Run live").click();
+  const tally = ann.page.getByRole("form", { name: "Run live" }).getByRole("status");
+  await expect(tally).toHaveText('returned "bought" × 2returned "sold out" × 3');
+  await expect(teacher.key("stock")).toContainText("-3");
+});
+
 test("a room starts from a scenario", async ({ app }) => {
   await app.open();
   await app.button("Open").click();

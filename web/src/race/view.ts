@@ -1,5 +1,4 @@
-// What lessons, embeds and rooms build on.
+// What lessons and embeds build on.
 
 export { Bench } from "./bench";
 export { RacePanel, type RaceTab } from "./RacePanel";
-export { RunLive } from "./RunLive";
