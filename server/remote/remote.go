@@ -114,7 +114,8 @@ func (s *Server) act(step *scenario.Step) error {
 		s.drop(step.Client)
 	case scenario.Advance, scenario.Skip, scenario.Tick:
 		select {
-		case <-time.After(time.Duration(step.Amount) * time.Millisecond):
+		// A real key outlives the millisecond of its deadline.
+		case <-time.After(time.Duration(step.Amount+1) * time.Millisecond):
 		case <-s.stop:
 			return context.Canceled
 		}

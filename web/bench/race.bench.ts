@@ -40,11 +40,18 @@ async function peakMegabytes(browser) {
 
 test("checking every ordering", async ({ browser }) => {
   const rows = [];
-  for (const file of readdirSync(recorded).filter((name) => name.endsWith(".md") && name.match(process.env.ONLY ?? ""))) {
+  for (const file of readdirSync(recorded).filter(
+    (name) => name.endsWith(".md") && name.match(process.env.ONLY ?? ""),
+  )) {
     const page = await open(browser, readFileSync(recorded + file));
     const milliseconds = await timeUntil(page, ".race-stage .notice:is(.tone-success, .tone-danger)");
     const verdict = (await page.locator(".race-stage strong").innerText()).split(".")[0];
-    rows.push({ file, verdict, ms: milliseconds.toFixed(0), "MB, whole tab": (await peakMegabytes(browser)).toFixed(0) });
+    rows.push({
+      file,
+      verdict,
+      ms: milliseconds.toFixed(0),
+      "MB, whole tab": (await peakMegabytes(browser)).toFixed(0),
+    });
     await page.close();
   }
   printTable("Check every ordering, first time in a fresh tab", rows);

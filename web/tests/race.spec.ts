@@ -70,7 +70,10 @@ test("a check opens a shortest failing ordering, whose link replays it", async (
   await expect(page.locator(".frame-timeline").getByText("EXEC")).toHaveCount(2);
 
   await app.button("Export").click();
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("menuitem", { name: /transcript/ }).click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("menuitem", { name: /transcript/ }).click(),
+  ]);
   expect(readFileSync(await download.path(), "utf8")).toContain('buyer2> GET stock\n"1"');
 
   await app.button("Link").click();

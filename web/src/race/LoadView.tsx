@@ -116,7 +116,9 @@ function Comparison({ reports }: { reports: RaceLoadReport[] }): VNode {
             <Failures report={report} />
           ))}
           {rows(({ outcomes = [] }) => outcomes.map((outcome) => [outcomeName(t, outcome), whole(outcome.clients)]))}
-          {rows(({ counters = [] }) => counters.map(({ name, value }) => [t.counter(name), Number(value).toLocaleString("en")]))}
+          {rows(({ counters = [] }) =>
+            counters.map(({ name, value }) => [t.counter(name), Number(value).toLocaleString("en")]),
+          )}
           {row(t.commands, ({ commands }) => whole(commands))}
           {row(t.retries, ({ retries }) => whole(retries))}
           {[50, 99].map((rank) => row(t.latencyAt(rank), ({ latency }) => latency && simulated(latency[rank] ?? 0)))}

@@ -128,7 +128,13 @@ function Verdict({ bench, stage }: StageProps): VNode {
   return <Notice>{over ? t.survived : t.challenge}</Notice>;
 }
 
-function Failure(props: { bench: Bench; heading: string; violation: RaceViolation; action?: VNode; report?: RaceReport }): VNode {
+function Failure(props: {
+  bench: Bench;
+  heading: string;
+  violation: RaceViolation;
+  action?: VNode;
+  report?: RaceReport;
+}): VNode {
   const t = useText(raceText);
   const { bench, heading, violation, action, report } = props;
   const share = (
@@ -169,7 +175,9 @@ function Coverage({ report }: { report: RaceReport }): VNode {
 
 function Assumed({ report: { assumed = [] } }: { report: RaceReport }): VNode {
   const locale = useLocale();
-  return <small class="race-assumed">{useText(raceText).assumed(assumed.map((phrase) => locale.phrase(phrase)))}</small>;
+  return (
+    <small class="race-assumed">{useText(raceText).assumed(assumed.map((phrase) => locale.phrase(phrase)))}</small>
+  );
 }
 
 /** What is outside Redis and the clients: the counters, the assertions and the clock. */

@@ -15,7 +15,11 @@ export function showScenario({ playground: { side }, scenario: { value: scenario
   const close = (): void => {
     side.value = null;
   };
-  side.value = scenario ? <ScenarioPanel key={scenario} scenario={scenario} onClose={close}><RunLive source={scenario.source.value} /></ScenarioPanel> : null;
+  side.value = scenario ? (
+    <ScenarioPanel key={scenario} scenario={scenario} onClose={close}>
+      <RunLive source={scenario.source.value} />
+    </ScenarioPanel>
+  ) : null;
 }
 
 /** Opens the editor, which lets through only a scenario that is sound. A file goes into it first. */

@@ -64,7 +64,10 @@ export const raceText = catalogue({
   ],
 
   challenge: ["You pick who moves next. Can you make it go wrong?", "由你决定谁走下一步。你能让它出错吗？"],
-  pastStep: ["This is an earlier step. Undo or Redo goes on from here.", "这是较早的一步。点撤销或重做，就从这里继续。"],
+  pastStep: [
+    "This is an earlier step. Undo or Redo goes on from here.",
+    "这是较早的一步。点撤销或重做，就从这里继续。",
+  ],
   survived: [
     "This ordering ended well. Undo and try another, or check them all.",
     "这个顺序没有出错。撤销后换一种试试，或者检查全部顺序。",
