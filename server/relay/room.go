@@ -69,6 +69,7 @@ func (r *room) run() {
 	for {
 		select {
 		case job := <-r.jobs:
+			r.gather()
 			job()
 			for range len(r.jobs) {
 				(<-r.jobs)()
@@ -89,6 +90,14 @@ func (r *room) run() {
 			return
 		}
 		r.flush()
+	}
+}
+
+// gather lets jobs pile up in a large room that has only just had a batch. A batch costs a write for
+// each socket and wakes every phone, however little it holds.
+func (r *room) gather() {
+	if r.state != nil {
+		time.Sleep(time.Duration(min(len(r.Members)/20, 10))*time.Millisecond - time.Since(r.lastWrite))
 	}
 }
 
