@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -63,7 +64,7 @@ func TestTheEntryAtWhichTheLastInstanceDiedIsSkipped(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Skipped("out of memory") // as the wasm does on starting after a death
+	s.Skipped(errors.New("out of memory")) // as the wasm does on starting after a death
 
 	sent := hear(t, joined(s, JoinRequest{DiedIn: 3}), 1, greeting("SET k v\r\n", "DEADLY\r\n")...)
 	if diff := cmp.Diff([]journal.Message{&journal.Control{Action: journal.Skip, Number: 42}}, sent); diff != "" {
