@@ -13,7 +13,9 @@ import { coalesce } from "./coalesce";
 import type { Playground } from "./playground";
 import { readSaved, type SavedDesk } from "./saved";
 
+/** The least and the most milliseconds between two looks at the present. */
 const frame = 16;
+const maxRest = 100;
 /** Clients past so many get no shell unless the user asks for it. */
 const maxAutomaticPanes = 8;
 const names = ["alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi"];
@@ -69,8 +71,12 @@ export class Desk {
     this.#dismissed = new Map(saved.dismissed);
 
     const changed = coalesce(async () => {
+      const began = performance.now();
       this.revision.value++;
-      await Promise.all([this.#refresh(), new Promise((resolve) => setTimeout(resolve, frame))]);
+      await this.#refresh();
+      // Where looking is slow, a flood of changes is looked at less often, which leaves time for the commands.
+      const rest = Math.min(Math.max(frame, performance.now() - began), maxRest);
+      if (!this.viewing.peek()) await new Promise((resolve) => setTimeout(resolve, rest));
     });
     const sendScripts = (): void => void this.engine.ask("shell.setScripts", this.scripts.value).catch(this.report);
     this.#stops = [

@@ -188,7 +188,8 @@ export class Client {
     this.feed.held = false;
     this.roundTrips.value += pipeline ? 1 : sent;
     if (!started) this.sent.value = texts.slice(0, sent);
-    await this.feed.refresh();
+    const shown = this.feed.refresh().catch(this.desk.report);
+    if (hint || delay === 0 || lines.length === 0 || lines[0].local) await shown;
     if (hint && this.feed.steps.peek().at(-1)?.failed) this.feed.say({ cause: hint });
   }
 
