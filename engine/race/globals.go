@@ -102,6 +102,7 @@ func (l *lab) seeding(random lua.Value) lua.Func {
 			hash := fnv.New64a()
 			if p := l.current.program; p != nil {
 				hash.Write([]byte(p.clientName(l.askID())))
+				l.current.forgets = l.current.forgets || l.mode == forgetRandom
 			}
 			s.Random = lua.Rand48(rand.NewPCG(uint64(l.seed), hash.Sum64()).Uint64() >> 16)
 		}

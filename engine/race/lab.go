@@ -25,6 +25,7 @@ type labMode uint8
 const (
 	mergeEqualPoints labMode = iota
 	keepLocals               // and merge nothing
+	forgetRandom             // merges too, but keeps nothing of a client once it has its own random numbers
 	forgetPoints             // for one run, which never goes back
 )
 
@@ -40,16 +41,17 @@ type lab struct {
 	current       *run
 	spare         []*run
 	parked        list.List // of *run, oldest first
+	pinned        list.List // of the runs that could not be replayed
 	maxParked     int
 	parkedBytes   int
 	fingerprinter lua.Fingerprinter
 	requestIDs    map[string]uint32
 
-	drew    bool // something called math.random
-	deepest *point
+	drew     bool // something called math.random
+	deepest  *point
 	replayed int
-	work    int
-	bytes   int
+	work     int
+	bytes    int
 }
 
 // A run is a Lua state, and what passes between it and its lab.
@@ -61,6 +63,7 @@ type run struct {
 	reply    string
 	evidence *evidence // if it runs an assertion
 	refusal  error
+	forgets  bool // its points are not kept, since no other run will reach them
 }
 
 func newLab(r *Race, mode labMode, maxParked int) *lab {
@@ -77,8 +80,10 @@ func newLab(r *Race, mode labMode, maxParked int) *lab {
 }
 
 func (l *lab) close() {
-	for l.parked.Len() > 0 {
-		l.unpark(l.parked.Front().Value.(*run).at).Close()
+	for _, runs := range []*list.List{&l.parked, &l.pinned} {
+		for runs.Len() > 0 {
+			l.unpark(runs.Front().Value.(*run).at).Close()
+		}
 	}
 	for _, r := range l.spare {
 		r.Close()
@@ -94,7 +99,7 @@ func (l *lab) take(globals *lua.Table) *run {
 	} else {
 		r.State = lua.NewState(lua.Limits{Steps: 1 << 62, Bytes: maxLuaBytes})
 	}
-	*r = run{State: r.State}
+	*r = run{State: r.State, forgets: l.mode == forgetPoints}
 	r.Random = unseeded
 	r.OwnGlobals(globals)
 	return r
@@ -127,16 +132,27 @@ func (l *lab) resume(r *run, reply string) lua.Status {
 
 // park keeps a run suspended at a point, at the cost of the oldest if there are too many.
 func (l *lab) park(r *run, at *point) {
+	if r.at = at; r.forgets {
+		at.parked = l.pinned.PushBack(r)
+		l.bytes += r.Bytes()
+		return
+	}
 	for l.parked.Len() >= l.maxParked || l.parkedBytes > maxParkedBytes {
 		l.release(l.unpark(l.parked.Front().Value.(*run).at))
 	}
-	r.at, at.parked = at, l.parked.PushBack(r)
+	at.parked = l.parked.PushBack(r)
 	l.parkedBytes += r.Bytes()
 }
 
 func (l *lab) unpark(at *point) *run {
-	r := l.parked.Remove(at.parked).(*run)
+	r := at.parked.Value.(*run)
+	if r.forgets {
+		l.pinned.Remove(at.parked)
+		l.bytes -= r.Bytes()
+	} else {
+		l.parked.Remove(at.parked)
+		l.parkedBytes -= r.Bytes()
+	}
 	at.parked = nil
-	l.parkedBytes -= r.Bytes()
 	return r
 }

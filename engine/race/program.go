@@ -151,7 +151,7 @@ func (t *tree) explore(from *point, reply string) (*point, error) {
 	if known != nil {
 		p = known
 	}
-	if l.mode == forgetPoints {
+	if r.forgets {
 		p.parent = nil
 		return p, nil
 	}
@@ -238,7 +238,7 @@ func (t *tree) equalTo(p *point, r *run) *point {
 	l := t.lab
 	state, canMerge := []byte(nil), false
 	switch {
-	case l.mode == forgetPoints:
+	case r.forgets:
 		return nil
 	case l.mode == keepLocals || p.kind == asksID:
 	case p.kind == returns || p.kind == raises:
@@ -264,8 +264,11 @@ func (l *lab) describe(p *point, r *run) {
 		if p.requestID = l.requestIDs[p.request]; p.requestID == 0 && l.mode != forgetPoints {
 			p.requestID = uint32(len(l.requestIDs) + 1)
 			l.requestIDs[p.request] = p.requestID
+			l.bytes += mapEntryBytes + len(p.request)
 		}
-		l.bytes += mapEntryBytes + 2*len(p.request)
+		if !r.forgets {
+			l.bytes += 2 * len(p.request)
+		}
 	}
 	if l.mode == keepLocals {
 		for _, local := range r.Locals() {

@@ -9,15 +9,17 @@ import (
 	"container/heap"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"redlane/engine/journal"
 	"redlane/engine/phrase"
 	"redlane/engine/redis"
+	"redlane/engine/resp"
 )
 
 const (
 	// maxLoadSteps ends a run in which clients retry for ever.
-	maxLoadSteps = 3_000_000
+	maxLoadSteps = 10_000_000
 	// quietTime is how long daemons may go on after the last change, once all other clients are done.
 	quietTime = 10_000_000
 )
@@ -76,11 +78,12 @@ func NewSimulation(r *Race, settings Settings) (*Simulation, error) {
 		return nil, err
 	}
 	s := &Simulation{
-		race: r, settings: settings, lab: newLab(r, mergeEqualPoints, loadRuns), engine: e, epoch: e.now,
+		race: r, settings: settings, lab: newLab(r, forgetRandom, loadRuns), engine: e, epoch: e.now,
 		random: rand.NewPCG(uint64(settings.Seed), 0), clientOf: map[journal.ConnID]*simClient{},
 		changed: readsAnything, watched: readsAnything,
 	}
 	s.lab.seed = settings.Seed
+	makeRoomForAll(e)
 	e.server.Observe(func(e redis.Event) {
 		if e.Kind == redis.KeyWritten || e.Kind == redis.KeyExpired || e.Kind == redis.Flushed {
 			s.change(readsRedis)
@@ -98,6 +101,15 @@ func NewSimulation(r *Race, settings Settings) (*Simulation, error) {
 		s.schedule(&c.event, event{kind: resumes, client: c, at: c.began})
 	}
 	return s, nil
+}
+
+// makeRoomForAll raises Redis's usual maxclients, which leaves no room for the set-up and the assertions beside the largest run.
+func makeRoomForAll(e *engine) {
+	if e.server.Config("maxclients") == strconv.Itoa(MaxClients) {
+		conn := e.connect("")
+		e.write(journal.Send, conn, resp.Command("CONFIG", "SET", "maxclients", strconv.Itoa(2*MaxClients)))
+		e.write(journal.Disconnect, conn, "")
+	}
 }
 
 // Simulate runs a simulation to its end.

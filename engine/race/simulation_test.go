@@ -85,6 +85,13 @@ func TestSimulatedTimeAddsUp(t *testing.T) {
 	}
 }
 
+func TestTheLargestRunFitsTheServer(t *testing.T) {
+	r := parse(t, blocks("redis", "s> PING", "lua client c x1", `redis.call("INCR", "n") sleep(500)`, "load", "clients 10000"))
+	if report := simulate(t, r); len(report.Failures) > 0 || report.Commands != MaxClients {
+		t.Errorf("%d commands, %v", report.Commands, report.Outcomes)
+	}
+}
+
 func TestALoadRunDependsOnItsSeedAlone(t *testing.T) {
 	r := parse(t, blocks("lua client c x200", `sleep(math.random(9)) return redis.call("INCR", "n") % 3`))
 	first, again := simulate(t, r), simulate(t, r)

@@ -39,12 +39,12 @@ type Step struct {
 // A Stepper plays one ordering of a race, on an engine of its own. After an error from Play other
 // than a refusal of the move, only Rewind and Close may be called.
 type Stepper struct {
-	race         *Race
-	lab          *lab
-	rules        rules
-	server       *liveServer
-	world        world
-	began        int64 // the engine's time after the set-up
+	race   *Race
+	lab    *lab
+	rules  rules
+	server *liveServer
+	world  world
+	began  int64 // the engine's time after the set-up
 
 	played    []move
 	marks     []mark // one for the start, and one for each move

@@ -73,7 +73,7 @@ func TestCheckWritesATranscriptButReplacesNothing(t *testing.T) {
 func TestVariantsAreCheckedAndCompared(t *testing.T) {
 	expectExit(t, 1, []string{"check", flashSale}, "violated: "+flashSale+" (GET and SET)", "holds: "+flashSale+" (Local counter)")
 	expectExit(t, 0, []string{"check", flashSale, "--variant", "decr"})
-	table := expectExit(t, 1, []string{"load", flashSale, "--clients", "150"}, "Simulated", "GET and SET, after ")
+	table := expectExit(t, 1, []string{"load", flashSale, "--clients", "150"}, "Simulated", "GET and SET failed after ")
 	if want := "count sold 150 100 100 100 100 100"; !strings.Contains(strings.Join(strings.Fields(table), " "), want) {
 		t.Errorf("no row is %q:\n%s", want, table)
 	}

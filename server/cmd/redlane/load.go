@@ -131,12 +131,12 @@ func printComparison(out io.Writer, path string, s race.Settings, reports []*rac
 	printTable(out, rows)
 	fmt.Fprintln(out)
 	for _, r := range reports {
-		variant := cmp.Or(r.Variant, "failed")
+		variant := cmp.Or(r.Variant, "the run")
 		for _, f := range r.Failures {
-			fmt.Fprintln(out, printable(fmt.Sprintf("%s:%d: %s, after %s: %v", path, f.Violation.Line, variant, time(f.Time), f.Violation.Message)))
+			fmt.Fprintln(out, printable(fmt.Sprintf("%s:%d: %s failed after %s: %v", path, f.Violation.Line, variant, time(f.Time), f.Violation.Message)))
 		}
 		if r.Stopped != nil {
-			fmt.Fprintln(out, printable(fmt.Sprintf("%s: %s: %v", path, variant, r.Stopped)))
+			fmt.Fprintln(out, printable(fmt.Sprintf("%s: %s was stopped: %v", path, variant, r.Stopped)))
 		}
 	}
 	fmt.Fprintln(out, "A load run is one ordering; redlane check tries them all.")
