@@ -77,7 +77,7 @@ type RoomView struct {
 	Locked       bool   `json:"locked"`
 	Shared       bool   `json:"shared"`
 	Round        uint64 `json:"round"`
-	SignalAt     int64  `json:"signalAt"` // wall time, or 0
+	SignalAt     int64  `json:"signalAt"`     // wall time, or 0
 	ScenarioTurn int    `json:"scenarioTurn"` // grows when room.scenario has something else to say
 }
 
