@@ -128,6 +128,7 @@ type CommandView struct {
 	Group, Syntax, Summary     string
 	Container                  bool // only holds subcommands
 	Writes, ReadOnly, Blocking bool
+	InScripts                  bool // a script may call it
 }
 
 // Commands returns the table by name, each command before its subcommands.
@@ -154,5 +155,5 @@ func Describe(args []string) (view CommandView, keys []string, ok bool) {
 
 func (cmd *command) view() CommandView {
 	return CommandView{cmd.title(), cmd.group, cmd.syntax, cmd.summary, cmd.run == nil,
-		cmd.flags&writes != 0, cmd.flags&readOnly != 0, cmd.flags&blocking != 0}
+		cmd.flags&writes != 0, cmd.flags&readOnly != 0, cmd.flags&blocking != 0, cmd.flags&noScript == 0}
 }

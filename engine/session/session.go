@@ -33,7 +33,6 @@ type Session struct {
 	scenario scenarioState
 	race     raceState
 	room     roomState
-	scripts  scriptsState
 	lesson   lessonState
 }
 

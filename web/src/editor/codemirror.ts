@@ -6,6 +6,8 @@ import { defaultKeymap, history, historyKeymap, undoDepth } from "@codemirror/co
 import { bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, keymap, lineNumbers, WidgetType } from "@codemirror/view";
+import type { CommandHelp } from "../engine";
+import { redisCompletion } from "./completion";
 import { type Language, languages } from "./languages";
 import { highlighting, theme } from "./theme";
 
@@ -28,6 +30,8 @@ export interface EditorOptions {
   problems?: Problem[];
   /** A line to mark, such as the one that a program has reached. */
   markedLine?: number;
+  /** What completion offers in redis.call. Without them there is none. */
+  commands?: CommandHelp[];
   /** Takes the focus when it is first shown. */
   autofocus?: boolean;
 }
@@ -61,8 +65,8 @@ export class CodeView {
       const changes = { from: 0, to: view.state.doc.length, insert: options.value };
       view.dispatch({ changes, annotations: fromOptions.of(true) });
     }
-    const { label, language, onChange, problems = [], markedLine } = options;
-    const settings = JSON.stringify([label, language, !onChange, problems, markedLine]);
+    const { label, language, onChange, problems = [], markedLine, commands } = options;
+    const settings = JSON.stringify([label, language, !onChange, problems, markedLine, !commands]);
     if (settings === this.#applied) return;
     this.#applied = settings;
     view.dispatch({ effects: this.#settings.reconfigure(settingsFor(options)) });
@@ -113,9 +117,10 @@ function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): b
   return true;
 }
 
-function settingsFor({ label, language, onChange, problems = [], markedLine }: EditorOptions): Extension {
+function settingsFor({ label, language, onChange, problems = [], markedLine, commands }: EditorOptions): Extension {
   return [
     languages[language],
+    commands ? redisCompletion(commands) : [],
     EditorState.readOnly.of(!onChange),
     EditorView.contentAttributes.of({ "aria-label": label, "aria-invalid": `${problems.length > 0}`, tabindex: "0" }),
     EditorView.decorations.compute(["doc"], (state) => {

@@ -19,6 +19,10 @@ export const theme = EditorView.theme({
   ".cm-gutters": { border: "none", background: "none", color: "var(--muted)" },
   ".cm-lineNumbers .cm-gutterElement": { minWidth: "28px", padding: "0 4px 0 8px" },
   "&.cm-focused .cm-matchingBracket": { background: "var(--hover)", outline: "1px solid var(--line-strong)" },
+  ".cm-tooltip": { border: "1px solid var(--line-strong)", background: "var(--surface)", color: "var(--text)" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)" },
+  ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--focus-soft)", color: "var(--text)" },
+  ".cm-completionDetail": { color: "var(--muted)", fontStyle: "normal" },
   ".cm-marked": { background: "var(--focus-soft)", boxShadow: "inset 3px 0 var(--focus)" },
   ".cm-faulty": { background: "var(--danger-soft)", boxShadow: "inset 3px 0 var(--danger)" },
   ".cm-problem": {

@@ -24,5 +24,6 @@ export const features = {
   openLessons: lazy(async () => (await import("../course")).openLessons),
   openLesson: lazy(async () => (await import("../course")).openLesson),
   openScripts: lazy(async () => (await import("../scripts")).openScripts),
+  openScriptFile: lazy(async () => (await import("../scripts")).openScriptFile),
   openNetwork: lazy(async () => (await import("../shell/Network")).openNetwork),
 };

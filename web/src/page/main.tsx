@@ -73,5 +73,5 @@ addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
   if (!file || event.defaultPrevented) return;
   event.preventDefault();
-  features.openFile(playground, file);
+  (/\.lua$/i.test(file.name) ? features.openScriptFile : features.openFile)(playground, file);
 });

@@ -6,7 +6,6 @@ import { redis } from "./redis";
 import { room } from "./room";
 import { runtime } from "./runtime";
 import { scenario } from "./scenario";
-import { scripts } from "./scripts";
 import { shell } from "./shell";
 import { timeline } from "./timeline";
 
@@ -17,7 +16,6 @@ export const phrases: Record<string, string> = {
   ...room,
   ...runtime,
   ...scenario,
-  ...scripts,
   ...shell,
   ...timeline,
 };

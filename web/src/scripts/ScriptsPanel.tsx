@@ -1,0 +1,187 @@
+import type { Signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { Editor } from "../editor";
+import type { TimelineStep } from "../engine";
+import { usePlayground } from "../page/playground";
+import { useAnswer } from "../page/useAnswer";
+import { useText } from "../text/locale";
+import { scriptsText } from "../text/scripts";
+import { Button, CopyButton, classes, download, Panel } from "../ui";
+import { Scripts } from "./state";
+
+export function ScriptsPanel(): VNode {
+  const playground = usePlayground();
+  const { desk } = playground;
+  const t = useText(scriptsText);
+  const scripts = playground.feature(Scripts);
+  const name = scripts.name.value;
+  const shells = desk.panes.value.filter(({ kind }) => kind === "shell").map((pane) => pane.name.value);
+  const client = shells.includes(scripts.client.value) ? scripts.client.value : (shells[0] ?? "");
+  const all = scripts.listed(useAnswer("shell.scripts"));
+  const report = useAnswer("scripts.inspect", { name, client });
+  const commands = useAnswer("scripts.commands");
+
+  function send(line: string): void {
+    void (client ? desk.client(client) : desk.add("shell")).run(line);
+  }
+
+  function run(event?: Event): void {
+    event?.preventDefault();
+    const args = scripts.args.value.trim();
+    send(["--eval", name, scripts.keys.value.trim(), args && `, ${args}`].filter(Boolean).join(" "));
+  }
+
+  return (
+    <Panel
+      class="scripts"
+      title={t.title}
+      actions={<FileActions all={all} />}
+      onClose={() => {
+        desk.drawer.value = null;
+      }}
+    >
+      <div class="scripts-body">
+        <Editor
+          key={name}
+          class="scripts-source"
+          language="lua"
+          label={t.sourceOf(name)}
+          value={all[name] ?? ""}
+          commands={commands ?? undefined}
+          problems={report?.fault ? [{ line: report.line, message: report.fault }] : []}
+          onChange={(source) => desk.saveScript(name, source)}
+          onSubmit={run}
+        />
+        <div class="scripts-run stack">
+          <form class="row wrap" onSubmit={run}>
+            <Words label="KEYS" words={scripts.keys} />
+            <Words label="ARGV" words={scripts.args} />
+            <div class="field">
+              <span aria-hidden="true">{t.client}</span>
+              <Choice label={t.client} options={shells} value={client} into={scripts.client} />
+            </div>
+            <Button kind="primary" type="submit" icon="play" disabled={!desk.rights.send.value}>
+              {t.run}
+            </Button>
+            <Button disabled={!desk.rights.send.value} onClick={() => send(`-x SCRIPT LOAD < ${name}`)}>
+              {t.load}
+            </Button>
+          </form>
+          {report?.cached && (
+            <p class="scripts-sha row">
+              <span class="grow">
+                <span class="muted">{t.cached}</span> <code>{report.sha}</code>
+              </span>
+              <CopyButton kind="quiet" small text={report.sha} />
+            </p>
+          )}
+          {report?.run ? <LatestRun steps={report.run} /> : <p class="muted">{t.notRun(name)}</p>}
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
+function FileActions({ all }: { all: Record<string, string> }): VNode {
+  const playground = usePlayground();
+  const { desk } = playground;
+  const t = useText(scriptsText);
+  const scripts = playground.feature(Scripts);
+  const name = scripts.name.value;
+  const picker = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Choice label={t.script} options={Object.keys(all)} value={name} into={scripts.name} />
+      <Button kind="quiet" small icon="plus" label={t.add} onClick={() => scripts.add().catch(desk.report)} />
+      <Button kind="quiet" small icon="folder" label={t.open} onClick={() => picker.current?.click()} />
+      <Button
+        kind="quiet"
+        small
+        icon="download"
+        label={t.download}
+        onClick={() => download(name, all[name], "text/plain")}
+      />
+      <Button
+        kind="quiet"
+        small
+        icon="trash"
+        label={t.remove}
+        disabled={!Object.hasOwn(desk.scripts.value, name)}
+        onClick={() => scripts.remove().catch(desk.report)}
+      />
+      <input
+        ref={picker}
+        type="file"
+        accept=".lua,.txt"
+        hidden
+        onChange={({ currentTarget: input }) => {
+          if (input.files?.[0]) void scripts.openFile(input.files[0]);
+          input.value = "";
+        }}
+      />
+    </>
+  );
+}
+
+interface ChoiceProps {
+  label: string;
+  options: string[];
+  value: string;
+  into: Signal<string>;
+}
+
+function Choice({ label, options, value, into }: ChoiceProps): VNode {
+  return (
+    <select
+      class="input"
+      aria-label={label}
+      value={value}
+      onChange={({ currentTarget }) => {
+        into.value = currentTarget.value;
+      }}
+    >
+      {options.map((option) => (
+        <option key={option}>{option}</option>
+      ))}
+    </select>
+  );
+}
+
+/** Arguments as they would be typed in a shell, quotes and all. */
+function Words({ label, words }: { label: string; words: Signal<string> }): VNode {
+  return (
+    <label class="field scripts-words">
+      {label}
+      <input
+        class="input mono"
+        autocomplete="off"
+        autocapitalize="off"
+        spellcheck={false}
+        value={words.value}
+        onInput={({ currentTarget }) => {
+          words.value = currentTarget.value;
+        }}
+      />
+    </label>
+  );
+}
+
+function LatestRun({ steps }: { steps: TimelineStep[] }): VNode {
+  const t = useText(scriptsText);
+  const outcome = steps.findLast(({ nested }) => !nested);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <ol class="scripts-steps mono" aria-label={t.lastRun} tabIndex={0}>
+      {steps
+        .filter(({ nested }) => nested)
+        .map(({ id, kind, text, reply, failed }) => (
+          <li key={id}>
+            <span class={classes(kind === "log" && "muted")}>{kind === "log" ? `redis.log: ${text}` : text}</span>
+            <span class={classes("muted", failed && "failed")}>{reply}</span>
+          </li>
+        ))}
+      <li class={classes("scripts-outcome", outcome?.failed && "failed")}>{outcome?.reply || t.running}</li>
+    </ol>
+  );
+}

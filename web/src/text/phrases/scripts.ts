@@ -1,1 +1,0 @@
-export const scripts: Record<string, string> = {};
