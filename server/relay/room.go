@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	maxJobs     = 2048                   // in one flush, and so the most frames for each wait for the disk
 	saveEvery   = 10_000                 // entries between saves of the state, which bounds a load
 	rosterDelay = 100 * time.Millisecond // a class that joins at once gets few rosters
 	tickGap     = 20 * time.Millisecond  // the least time between ticks
@@ -50,7 +51,7 @@ type room struct {
 
 func newRoom(relay *Relay, l *listing) *room {
 	return &room{
-		relay: relay, listing: l, jobs: make(chan func(), 128),
+		relay: relay, listing: l, jobs: make(chan func(), maxJobs),
 		budget: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
 	}
 }
