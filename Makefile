@@ -11,6 +11,7 @@ SHELL := /bin/bash
 .DELETE_ON_ERROR:
 
 PREFIX ?= $(HOME)/.local
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 NODE_MODULES := web/node_modules/.package-lock.json
 TYPES := web/src/engine/methods.gen.ts
 
@@ -20,7 +21,7 @@ VERSION_SOURCE := $(filter go.sum $(addprefix engine/,$(addsuffix /%,wire resp s
 VERSION = $(shell cat $(VERSION_SOURCE) | node -p 'crypto.hash("sha256", fs.readFileSync(0)).slice(0, 12)')
 LDFLAGS = -ldflags '-s -w -X redlane/engine/journal.engineVersion=$(VERSION)'
 
-.PHONY: run build dev web install package test lint test-go test-web conformance bench profile chromium help clean
+.PHONY: run build dev web install package dist test lint test-go test-web conformance bench profile chromium help clean
 
 run: build ## Build, and serve the playground on a local address
 	bin/redlane serve $(ARGS)
@@ -41,6 +42,13 @@ install: build ## Copy the binary to $(PREFIX)/bin
 
 package: build ## Write the JS API to dist/redlane, as a package for Node and bundlers
 	cd web && tsx scripts/package.ts
+
+dist: package ## Write the binary for each platform, and the npm tarball, to dist/
+	for platform in $(PLATFORMS); do \
+		export GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+		CGO_ENABLED=0 go build -trimpath $(LDFLAGS) -o dist/redlane-$$platform$$(go env GOEXE) ./server/cmd/redlane; \
+	done
+	cd dist && npm pack --loglevel=error ./redlane
 
 test: lint test-go test-web ## Run the linters and every test
 

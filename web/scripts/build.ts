@@ -45,10 +45,15 @@ async function buildEngine(): Promise<(assetsPath: string) => Record<string, str
   });
 }
 
+function bundleOf(source: string, { outputs }: Metafile): [file: string, output: Metafile["outputs"][string]] {
+  const bundle = Object.entries(outputs).find(([, { entryPoint }]) => entryPoint === source);
+  if (!bundle) throw new Error(`${source} was not bundled`);
+  return bundle;
+}
+
 /** Points a page's tag at the bundle of its source, and adds what that bundle needs from the start. */
-function bundledTag(tag: string, link: string, source: string, { outputs }: Metafile): string {
-  const [file, output] = Object.entries(outputs).find(([, { entryPoint }]) => entryPoint === source) ?? [];
-  if (!file || !output) throw new Error(`${source} was not bundled`);
+function bundledTag(tag: string, link: string, source: string, metafile: Metafile): string {
+  const [file, output] = bundleOf(source, metafile);
   const address = (name: string) => path.relative(site, name);
   const preloads = output.imports
     .filter(({ kind }) => kind === "import-statement")
@@ -57,7 +62,7 @@ function bundledTag(tag: string, link: string, source: string, { outputs }: Meta
   return [...styles, ...preloads, tag.replace(link, address(file))].join("");
 }
 
-async function buildPages(define: Record<string, string>): Promise<void> {
+async function buildPages(define: Record<string, string>): Promise<Metafile> {
   const files = (await filesIn("src")).filter((file) => file.endsWith(".html"));
   const pages = await Promise.all(files.map(async (file) => ({ file, html: await readFile(file, "utf8") })));
   const sourceOf = (page: string, link: string) => path.join(path.dirname(page), link);
@@ -76,6 +81,22 @@ async function buildPages(define: Record<string, string>): Promise<void> {
     const built = html.replace(localLink, (tag, link) => bundledTag(tag, link, sourceOf(file, link), metafile));
     await writeFile(path.join(site, path.basename(file)), built);
   }
+  return metafile;
+}
+
+/** Builds the scripts whose names never change: the embeds' loader, and what takes a static site offline. */
+async function buildLoaders(pages: Metafile): Promise<void> {
+  const pathOf = (source: string) => JSON.stringify(path.relative(site, bundleOf(source, pages)[0]));
+  await build({
+    ...common,
+    format: "iife",
+    charset: "ascii", // a classic script is read in the encoding of its page
+    define: { VIEW_PATH: pathOf("src/embed/view.ts"), STYLES_PATH: pathOf("src/embed/embed.css") },
+    loader: { ".css": "text" },
+    entryPoints: ["src/embed/loader.ts"],
+    outfile: path.join(site, "redlane-embed.js"),
+  });
+  await build({ ...common, entryPoints: ["src/offline/*.ts"], outdir: path.join(site, "offline") });
 }
 
 async function buildApi(define: Record<string, string>): Promise<void> {
@@ -99,7 +120,7 @@ for (const name of await readdir(site)) {
 }
 await mkdir(assets);
 const engineAt = await buildEngine();
-await Promise.all([buildPages(engineAt("./")), buildApi(engineAt("./assets/"))]);
+await Promise.all([buildPages(engineAt("./")).then(buildLoaders), buildApi(engineAt("./assets/"))]);
 if (!fast) {
   await mkdir("build/brotli", { recursive: true });
   await Promise.all((await filesIn(site)).filter((file) => !file.endsWith(".keep")).map(compress));

@@ -19,6 +19,7 @@ const manifest = {
 await rm(target, { recursive: true, force: true });
 await mkdir(target, { recursive: true });
 await writeFile(path.join(target, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
+await cp("../docs/js-api.md", path.join(target, "README.md"));
 for (const file of ["redlane.js", "redlane.d.ts", ...assets.map((name) => `assets/${name}`)]) {
   await cp(path.join(site, file), path.join(target, file));
 }

@@ -25,7 +25,8 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   // A browser caches the compiled code only for the response that fetch gave, so the copy is what is counted.
   if (watchers.size > 0) count(response.clone()).catch(() => {});
-  return WebAssembly.compileStreaming(response);
+  if (response.headers.get("Content-Type") === "application/wasm") return WebAssembly.compileStreaming(response);
+  return WebAssembly.compile(await response.arrayBuffer()); // many file servers do not know the type
 }
 
 function count({ body }: Response): Promise<void> {

@@ -5,31 +5,22 @@ import { useSignal } from "@preact/signals";
 import type { ComponentType, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { KeysPanel } from "../keys/KeysPanel";
-import { LocaleContext, useText } from "../text/locale";
+import { useText } from "../text/locale";
 import { pageText } from "../text/page";
 import { Button, classes, Icon, Splitter, Tabs } from "../ui";
 import { Header } from "./Header";
 import { Notices } from "./Notices";
 import { Panes } from "./Panes";
-import { type Playground, PlaygroundContext, usePlayground } from "./playground";
+import { type Playground, usePlayground } from "./playground";
+import { Root } from "./Root";
 
-interface AppProps {
-  playground: Playground;
-  /** Takes the place of the site's header, as in an embed. */
-  header?: VNode | null;
-}
-
-export function App({ playground, header = <Header /> }: AppProps): VNode {
+export function App({ playground }: { playground: Playground }): VNode {
   return (
-    <PlaygroundContext value={playground}>
-      <LocaleContext value={playground.locale}>
-        <div class="redlane" lang={playground.locale.language.value} data-theme={playground.theme.value}>
-          {header}
-          <Frame />
-          {playground.dialog.value}
-        </div>
-      </LocaleContext>
-    </PlaygroundContext>
+    <Root playground={playground}>
+      <Header />
+      <Frame />
+      {playground.dialog.value}
+    </Root>
   );
 }
 

@@ -4,6 +4,7 @@ import { pageText } from "../text/page";
 import { Button } from "../ui";
 import { ClockControls, FaultsMenu } from "./Controls";
 import { features } from "./features";
+import { Logo } from "./Logo";
 import { usePlayground } from "./playground";
 import { WorkspaceMenu } from "./WorkspaceMenu";
 
@@ -13,11 +14,7 @@ export function Header(): VNode {
   return (
     <header class="header">
       <h1 class="brand row">
-        <svg viewBox="0 0 20 20" aria-hidden="true">
-          <rect width="20" height="20" rx="5" />
-          <path d="M4 7h12M4 13h12" stroke-width="1.3" />
-          <path d="M7.5 7h0m5 6h0" stroke-width="4.5" />
-        </svg>
+        <Logo />
         redlane
       </h1>
       <nav class="header-features row">

@@ -30,6 +30,8 @@ export interface PlaygroundOptions {
   visit?: DeskOptions;
   /** Takes the place of goHome, where the user's own work is on another page. */
   leave?: () => void;
+  /** It is part of someone else's page, and offers nothing that would lead away from its scenario. */
+  embedded?: boolean;
 }
 
 export class Playground {

@@ -28,16 +28,22 @@ export async function openRaces(
   source = playground.feature(Draft).source ?? examples(playground.locale)[0]?.source ?? "",
 ): Promise<void> {
   playground.visit({ name: playground.locale.text(raceText).race });
-  const bench = new Bench(playground);
-  await bench.open(source);
-  const comparesVariants = bench.outline.value?.variants && bench.stage.value?.planned === 0;
+  const { bench, panel } = await openBench(playground, source);
   playground.bar.value = null;
   playground.side.value = <SourcePanel key={bench} bench={bench} />;
-  playground.main.value = <RacePanel key={bench} bench={bench} tab={comparesVariants ? "load" : "step"} />;
+  playground.main.value = panel;
   effect(() => void keepInAddress(bench.desk, bench.source.value));
 }
 
-function SourcePanel({ bench }: { bench: Bench }): VNode {
+/** Opens a race on the desk on show, with its panel at the tab that the file is meant for. */
+export async function openBench(playground: Playground, source: string): Promise<{ bench: Bench; panel: VNode }> {
+  const bench = new Bench(playground);
+  await bench.open(source);
+  const comparesVariants = bench.outline.value?.variants && bench.stage.value?.planned === 0;
+  return { bench, panel: <RacePanel key={bench} bench={bench} tab={comparesVariants ? "load" : "step"} /> };
+}
+
+export function SourcePanel({ bench }: { bench: Bench }): VNode {
   const t = useText(raceText);
   const locale = useLocale();
   const { playground, desk } = bench;
@@ -45,15 +51,19 @@ function SourcePanel({ bench }: { bench: Bench }): VNode {
   const { title, blocks = [] } = bench.outline.value?.scenario ?? {};
   const draft = playground.feature(Draft).source;
   const races = draft ? [{ title: t.lastEdit, source: draft }, ...examples(locale)] : examples(locale);
+  const { embedded } = playground.options;
+  const close = (): unknown => !desk.closed && playground.goHome();
   const actions = (
     <>
-      <Menu small icon="down" text={t.examples}>
-        {races.map(({ title, source }) => (
-          <MenuItem key={title} onSelect={() => openRaces(playground, source).catch(playground.report)}>
-            {title}
-          </MenuItem>
-        ))}
-      </Menu>
+      {!embedded && (
+        <Menu small icon="down" text={t.examples}>
+          {races.map(({ title, source }) => (
+            <MenuItem key={title} onSelect={() => openRaces(playground, source).catch(playground.report)}>
+              {title}
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
       <Button
         kind="quiet"
         small
@@ -73,7 +83,7 @@ function SourcePanel({ bench }: { bench: Bench }): VNode {
     </>
   );
   return (
-    <Panel title={title || t.source} actions={actions} onClose={() => !desk.closed && playground.goHome()}>
+    <Panel title={title || t.source} actions={actions} onClose={embedded ? undefined : close}>
       {editing.value ? (
         <SourceEditor bench={bench} />
       ) : (

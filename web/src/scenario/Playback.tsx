@@ -34,7 +34,7 @@ export function Playback({ scenario }: { scenario: Scenario }): VNode {
         <Button kind="quiet" icon="forward" label={t.step} onClick={() => scenario.step(1)} />
         <Button kind="quiet" icon="step" label={t.toEnd} onClick={() => scenario.seek(steps)} />
         <span class="grow" />
-        <Button title={t.takeOverHelp} onClick={takeOver}>
+        <Button class="playback-take-over" title={t.takeOverHelp} onClick={takeOver}>
           {t.takeOver}
         </Button>
       </div>

@@ -1,6 +1,7 @@
 import { type Signal, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { EmbedCode } from "../embed/EmbedCode";
 import { features } from "../page/features";
 import { usePlayground } from "../page/playground";
 import { useLocale, useText } from "../text/locale";
@@ -87,7 +88,7 @@ function bind(text: Signal<string>): { value: string; onInput(event: Event): voi
   };
 }
 
-/** A scenario as a link, a file and a room. */
+/** A scenario as a link, a file, a room and an embed. */
 function Offer({ source }: { source: string }): VNode {
   const playground = usePlayground();
   const { engine, report } = playground;
@@ -120,10 +121,13 @@ function Offer({ source }: { source: string }): VNode {
         <Button icon="download" onClick={() => downloadScenario(engine, source).catch(report)}>
           {t.download}
         </Button>
-        <Button icon="people" onClick={() => features.newRoom(playground, source)}>
-          {t.startRoom}
-        </Button>
+        {!playground.options.embedded && (
+          <Button icon="people" onClick={() => features.newRoom(playground, source)}>
+            {t.startRoom}
+          </Button>
+        )}
       </div>
+      {fragment && <EmbedCode fragment={fragment} />}
       <details>
         <summary>{t.showMarkdown}</summary>
         <pre class="scenario-block scenario-code">

@@ -1,8 +1,26 @@
-import type { Engine } from "../engine";
+import type { Engine, ScenarioProblem } from "../engine";
+import type { Playground } from "../page/playground";
+import type { Locale } from "../text/locale";
+import { scenarioText } from "../text/scenario";
 import { download } from "../ui";
 
 /** Several times the file that the longest history gives. */
-export const maxFileMiB = 32;
+const maxFileMiB = 32;
+
+/** The Markdown in a file, or in a link. */
+export async function readScenario({ engine, locale }: Playground, from: File | string): Promise<string> {
+  const t = locale.text(scenarioText);
+  if (from instanceof File && from.size > maxFileMiB << 20) throw new Error(t.tooLarge(maxFileMiB));
+  const { source, problem } = await (from instanceof File
+    ? engine.ask("scenario.readFile", { base64: await readBase64(from) })
+    : engine.ask("scenario.openLink", { link: from }));
+  if (problem) throw new Error(describeProblem(locale, problem));
+  return source;
+}
+
+export function describeProblem(locale: Locale, { line, cause }: ScenarioProblem): string {
+  return locale.text(scenarioText).onLine(line, locale.error({ phrase: cause }));
+}
 
 /** The engine judges a file's bytes, so they reach it undecoded. */
 export function readBase64(file: Blob): Promise<string> {
@@ -23,5 +41,5 @@ export async function downloadScenario(engine: Engine, source: string): Promise<
 
 /** The site's address with a fragment. It is never a room's, which would let the link's readers in. */
 export function addressOf(fragment: string): string {
-  return new URL(".", document.baseURI).href + fragment;
+  return new URL("..", import.meta.url).href + fragment; // this code is in assets/, whatever page it runs in
 }

@@ -4,7 +4,6 @@
 
 import { effect } from "@preact/signals";
 import type { VNode } from "preact";
-import type { OpenedScenario } from "../engine";
 import type { Desk } from "../page/desk";
 import { features } from "../page/features";
 import type { Playground } from "../page/playground";
@@ -12,7 +11,7 @@ import { useText } from "../text/locale";
 import { scenarioText } from "../text/scenario";
 import { Button, Menu, MenuItem } from "../ui";
 import { EditorDialog } from "./EditorDialog";
-import { addressOf, downloadScenario, maxFileMiB, readBase64 } from "./files";
+import { addressOf, downloadScenario, readScenario } from "./files";
 import { ShareDialog } from "./ShareDialog";
 import { Scenario, ScenarioPanel } from "./view";
 
@@ -71,24 +70,18 @@ function edit(playground: Playground, source: string): void {
 }
 
 export async function openLink(playground: Playground, link: string): Promise<void> {
-  const name = playground.locale.text(scenarioText).theLink;
-  await openText(playground, name, () => playground.engine.ask("scenario.openLink", { link }));
+  await openText(playground, playground.locale.text(scenarioText).theLink, link);
 }
 
 export async function openFile(playground: Playground, file: File): Promise<void> {
-  await openText(playground, file.name, async () => {
-    if (file.size > maxFileMiB << 20) throw new Error(playground.locale.text(scenarioText).tooLarge(maxFileMiB));
-    return playground.engine.ask("scenario.readFile", { base64: await readBase64(file) });
-  });
+  await openText(playground, file.name, file);
 }
 
-async function openText(playground: Playground, name: string, read: () => Promise<OpenedScenario>): Promise<void> {
+async function openText(playground: Playground, name: string, from: File | string): Promise<void> {
   const { locale } = playground;
   const t = locale.text(scenarioText);
   try {
-    const { source, problem } = await read();
-    if (problem) throw new Error(t.onLine(problem.line, locale.error({ phrase: problem.cause })));
-    await openSource(playground, source);
+    await openSource(playground, await readScenario(playground, from));
   } catch (error) {
     playground.closeDialog();
     playground.notify({ tone: "danger", text: t.cannotOpen(name, locale.error(error)) });

@@ -11,6 +11,11 @@
 
 export type Language = "en" | "zh";
 
+/** The first of our languages among some language tags, or else English. */
+export function languageFor(tags: readonly string[]): Language {
+  return /^zh/i.test(tags.find((tag) => /^(en|zh)\b/i.test(tag)) ?? "") ? "zh" : "en";
+}
+
 export type Catalogue<Text> = Record<Language, Text>;
 
 export function catalogue<Text>(entries: { [Key in keyof Text]: [en: Text[Key], zh: Text[Key]] }): Catalogue<Text> {

@@ -2,14 +2,14 @@ import { signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Phrase } from "../engine";
-import type { Catalogue, Language } from "./catalogue";
+import { type Catalogue, type Language, languageFor } from "./catalogue";
 
 /** The language of one playground. Whatever reads text through it follows a switch. */
 export class Locale {
   readonly language = signal<Language>("en");
   readonly #chinese = signal<Record<string, string>>({});
 
-  constructor(language: Language = browserLanguage()) {
+  constructor(language: Language = languageFor(navigator.languages)) {
     this.switchTo(language);
   }
 
@@ -36,10 +36,6 @@ export class Locale {
     const { phrase, message } = error as { phrase?: Phrase; message?: string };
     return phrase ? this.phrase(phrase) : (message ?? String(error));
   }
-}
-
-function browserLanguage(): Language {
-  return navigator.languages.find((tag) => /^(en|zh)\b/.test(tag))?.startsWith("zh") ? "zh" : "en";
 }
 
 export const LocaleContext = createContext<Locale | null>(null);

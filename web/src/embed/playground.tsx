@@ -1,0 +1,34 @@
+import { render, type VNode } from "preact";
+import { Playground, usePlayground } from "../page/playground";
+import { Root } from "../page/Root";
+import { useText } from "../text/locale";
+import { pageText } from "../text/page";
+import type { Look, Shown } from "./types";
+
+/** A playground that stores nothing. */
+export function newPlayground({ language, theme }: Look): Playground {
+  const playground = new Playground({ language, visit: { name: "" }, embedded: true });
+  playground.theme.value = theme;
+  return playground;
+}
+
+export function mount(container: HTMLElement, playground: Playground, children: VNode): Shown {
+  render(<Root playground={playground}>{children}</Root>, container);
+  return {
+    restyle({ language, theme }) {
+      playground.locale.switchTo(language);
+      playground.theme.value = theme;
+    },
+    close: () => render(null, container),
+  };
+}
+
+export function Loading(): VNode {
+  const { desk } = usePlayground();
+  return (
+    <label class="embed-loading muted">
+      {useText(pageText).loading}
+      <progress value={desk.progress.value} />
+    </label>
+  );
+}
