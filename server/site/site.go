@@ -44,7 +44,7 @@ func serveRoomPage(w http.ResponseWriter, r *http.Request, files fs.FS) {
 		notFound(w, r, files)
 		return
 	}
-	serveChecked(w, r, "index.html", bytes.Replace(page, []byte("<head>"), []byte(`<head><base href="../">`), 1))
+	serveChecked(w, r, "index.html", addToHead(page, `<base href="../">`))
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, files fs.FS) {
