@@ -141,7 +141,13 @@ function SiteLink({ source }: { source: Signal<string> }): VNode | null {
   });
   if (!fragment.value) return null;
   return (
-    <a class="embed-link brand row" href={addressOf(fragment.value)} target="_blank" rel="noreferrer" title={t.open}>
+    <a
+      class="embed-link brand row"
+      href={addressOf(fragment.value)}
+      target="_blank"
+      rel="noreferrer"
+      aria-label={t.open}
+    >
       <Logo />
       <span>{t.open}</span>
     </a>
