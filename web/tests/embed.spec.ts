@@ -193,7 +193,10 @@ test("a page's own code blocks run, each after those before it", async ({ app, p
   await expect(blocks.nth(0).locator(".played .transcript-reply")).toHaveText(["OK", "(integer) 2"]);
   expect(page.workers()).toHaveLength(1);
 
-  await page.locator("main").evaluate((main) => (main.innerHTML = "<pre>redis> GET n</pre>"));
+  await page.locator("main").evaluate((main) => (main.innerHTML = "<pre>redis> SET n 5</pre>"));
+  await button(blocks, "Run").click();
+  await expect(blocks.locator(".played")).toContainText("OK");
+  await page.locator("main > pre").evaluate((pre) => (pre.firstChild.data = "redis> GET n"));
   await button(blocks, "Run").click();
   await expect(blocks.locator(".played")).toContainText("(nil)");
   await expect.poll(() => page.workers().length).toBe(1);

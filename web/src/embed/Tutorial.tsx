@@ -32,7 +32,7 @@ export class Tutorial {
   }
 
   /** Shows a block and runs it. `onLive` is called once it can stand for the page's own. */
-  show(container: HTMLElement, index: number, onLive: () => void): Shown {
+  show(container: HTMLElement, index: number, onLive?: () => void): Shown {
     const body = signal(<Loading />);
     const Body = (): VNode => <div class="embed-block">{body.value}</div>;
     const run = async (): Promise<void> => {
@@ -40,7 +40,7 @@ export class Tutorial {
       this.#throwProblem(index);
       this.current.value = index;
       body.value = <LiveBlock tutorial={this} scenario={scenario} index={index} />;
-      onLive();
+      onLive?.();
       await scenario.run(this.block(scenario, index));
     };
     run().catch((error) => (body.value = <Notice tone="danger">{this.playground.locale.error(error)}</Notice>));

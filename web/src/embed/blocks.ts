@@ -1,13 +1,15 @@
 // Puts a Run button under each of a page's own Redis code blocks. Nothing more is loaded until one is pressed.
 
 import { embedText } from "../text/embed";
-import { fenced } from "./content";
 import { element, Slot } from "./slot";
 import type { Tutorial } from "./view";
 
 /** How Markdown renderers and highlighters mark a block's language, on the block or around it. */
 const marked = ".language-redis, .lang-redis, .highlight-redis, [data-lang=redis], [data-language=redis]";
 const prompt = /^\s*(redis|\S+:6379)>/;
+
+/** A block may also hold buttons and line numbers. */
+const codeOf = (block: HTMLElement): HTMLElement => block.querySelector("code") ?? block;
 
 function findBlocks(selector: string): HTMLElement[] {
   const isRedis = (pre: HTMLElement): boolean =>
@@ -24,24 +26,26 @@ export function watchBlocks(selector: string): void {
   let frame = 0;
   const update = (): void => {
     const found = findBlocks(selector);
-    if (found.length === blocks.all.length && found.every((block, i) => block === blocks.all[i])) return;
+    if (blocks.are(found)) return;
     blocks.close();
     blocks = new Blocks(found);
   };
   new MutationObserver(() => {
     cancelAnimationFrame(frame);
     frame = requestAnimationFrame(update);
-  }).observe(document, { childList: true, subtree: true });
+  }).observe(document, { childList: true, characterData: true, subtree: true });
   update();
 }
 
 class Blocks {
   readonly #slots: Slot[];
   readonly #hidden = new Map<HTMLElement, string>();
+  readonly #contents: string[];
   #texts?: string[];
   #tutorial?: Tutorial;
 
   constructor(readonly all: HTMLElement[]) {
+    this.#contents = all.map((block) => codeOf(block).textContent);
     this.#slots = all.map((block, index) => {
       const slot = new Slot(document.createElement("redlane-block"));
       block.after(slot.host);
@@ -56,6 +60,13 @@ class Blocks {
     });
   }
 
+  /** A framework may keep an element and give it another page's text. */
+  are(blocks: HTMLElement[]): boolean {
+    const same = (block: HTMLElement, i: number): boolean =>
+      block === this.all[i] && codeOf(block).textContent === this.#contents[i];
+    return blocks.length === this.all.length && blocks.every(same);
+  }
+
   close(): void {
     this.#tutorial?.close();
     for (const slot of this.#slots) {
@@ -68,12 +79,11 @@ class Blocks {
   async #run(index: number): Promise<void> {
     const slot = this.#slots[index];
     // biome-ignore lint/performance/useDomNodeTextContent: some highlighters make line breaks with elements
-    this.#texts ??= this.all.map((block) => (block.querySelector("code") ?? block).innerText.trimEnd());
+    this.#texts ??= this.all.map((block) => codeOf(block).innerText.trimEnd());
     const view = await slot.view();
     if (!slot.host.isConnected) return;
     if (!view) {
-      const soFar = this.#texts.slice(0, index + 1).map(fenced);
-      slot.showInFrame({ from: new File(soFar, ""), played: true });
+      slot.showInFrame({ texts: this.#texts, index });
       return;
     }
     this.#tutorial ??= new view.Tutorial(this.#texts, slot.look);

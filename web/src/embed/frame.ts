@@ -3,16 +3,20 @@
 import { languageFor } from "../text/catalogue";
 import { embedText } from "../text/embed";
 import { fetchScenario } from "./content";
-import type { Content, FrameMessage, Look, Shown } from "./types";
+import type { Content, FrameMessage, Look, PageBlock, Shown } from "./types";
 
 const view = import("./view");
 const options = new URLSearchParams(location.search);
 const address = location.hash ? location.href : options.get("src");
 let shown: Promise<Shown> | undefined;
 
-function show(content: Content | Error, look: Look): void {
+function show(content: Content | PageBlock | Error, look: Look): void {
   document.documentElement.lang = look.language;
-  shown ??= view.then(({ showScenario }) => showScenario(document.body, content, look));
+  shown ??= view.then(({ showScenario, Tutorial }) =>
+    "texts" in content
+      ? new Tutorial(content.texts, look).show(document.body, content.index)
+      : showScenario(document.body, content, look),
+  );
 }
 
 function lookInAddress(): Look {

@@ -6,7 +6,7 @@
 
 import { languageFor } from "../text/catalogue";
 import slotStyles from "./slot.css";
-import type { Content, FrameMessage, Look, Shown } from "./types";
+import type { Content, FrameMessage, Look, PageBlock, Shown } from "./types";
 
 // The build defines these. The paths are relative to the loader.
 declare const VIEW_PATH: string;
@@ -92,7 +92,7 @@ export class Slot {
     this.#shown = mount(container, this.look);
   }
 
-  showInFrame(content: Content): void {
+  showInFrame(content: Content | PageBlock): void {
     const frame = element("iframe", { src: onSite("embed.html?loader"), title: "redlane", allow: "clipboard-write" });
     const post = (message: FrameMessage): void => frame.contentWindow?.postMessage(message, new URL(frame.src).origin);
     frame.onload = () => {

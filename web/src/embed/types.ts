@@ -14,9 +14,15 @@ export interface Content {
   played: boolean;
 }
 
+/** One of a page's code blocks, among all of them. */
+export interface PageBlock {
+  texts: string[];
+  index: number;
+}
+
 /** The loader sends the content once, and the look whenever it changes. */
 export interface FrameMessage {
-  content?: Content;
+  content?: Content | PageBlock;
   look: Look;
 }
 
