@@ -86,7 +86,9 @@ func (s *Server) dispatch(c *conn, args []string) bool {
 	}
 	c.held, s.acting, s.globber.backtracked = nil, c, 0
 	call := &c.call
-	call.Writer, call.server, call.conn = &s.output.Writer, s, c
+	if call.conn == nil {
+		call.Writer, call.server, call.conn = &s.output.Writer, s, c
+	}
 	call.begin(cmd, args)
 	switch {
 	case err != nil:

@@ -1,6 +1,6 @@
 package replica
 
-// The log's last record grows in a strings.Builder, which only ever appends. So the engine and the
+// The log's last record grows in a buffer that is only ever appended to. So the engine and the
 // observers can keep views of an entry's bytes, and a command allocates nothing.
 
 import (
@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"redlane/engine/journal"
+	"redlane/engine/store"
 )
 
 // logRecordSize is how much a log record holds, unless one entry or one script's run needs more.
@@ -17,27 +18,31 @@ const logRecordSize = 32 << 10
 // write adds an entry to the tail, and points its Data at the copy there.
 func (r *Replica) write(e *journal.Entry) {
 	size := entryHeaderSize + len(e.Data)
-	if r.tail.Cap()-r.tail.Len() < size && r.settled == r.next {
-		r.beginRecord(size)
+	if cap(r.tail)-len(r.tail) < size {
+		r.makeRoom(size)
 	}
-	var header [entryHeaderSize]byte
-	putEntryHeader(&header, e)
-	r.tail.Write(header[:])
-	r.tail.WriteString(e.Data)
-	e.Data = r.tail.String()[r.tail.Len()-len(e.Data):]
+	start := len(r.tail)
+	r.tail = r.tail[:start+size]
+	entry := r.tail[start:]
+	putEntryHeader((*[entryHeaderSize]byte)(entry), e)
+	copy(entry[entryHeaderSize:], e.Data)
+	e.Data = store.View(entry[entryHeaderSize:])
 }
 
-func (r *Replica) beginRecord(size int) {
-	r.tail.Reset()
-	r.tail.Grow(max(logRecordSize, recordHeaderSize+size))
-	r.tail.Write(recordHeader(kindLog, r.next))
-	r.history.Log = append(r.history.Log, r.tail.String())
+// makeRoom begins a record, except while a script runs: its entries join the history all at once.
+func (r *Replica) makeRoom(size int) {
+	if r.settled < r.next {
+		r.tail = slices.Grow(r.tail, size)
+		return
+	}
+	r.tail = append(make([]byte, 0, max(logRecordSize, recordHeaderSize+size)), recordHeader(kindLog, r.next)...)
+	r.history.Log = append(r.history.Log, store.View(r.tail))
 }
 
 // logRecord returns a record of the log, with any entries that are not yet settled.
 func (r *Replica) logRecord(i int) string {
-	if i == len(r.history.Log)-1 && r.tail.Len() > 0 {
-		return r.tail.String()
+	if i == len(r.history.Log)-1 && r.tail != nil {
+		return store.View(r.tail)
 	}
 	return r.history.Log[i]
 }
@@ -77,6 +82,6 @@ func (r *Replica) cutLog(index int) {
 		r.history.Log[keep-1] = record[:len(record)-len(rest)]
 	}
 	r.history.Log = slices.Delete(r.history.Log, keep, len(r.history.Log))
-	r.tail.Reset()
+	r.tail = nil
 	r.next, r.settled = index, index
 }

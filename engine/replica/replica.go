@@ -4,20 +4,19 @@
 package replica
 
 import (
-	"strings"
-
 	"redlane/engine/journal"
 	"redlane/engine/phrase"
 	"redlane/engine/redis"
+	"redlane/engine/store"
 )
 
 // A Replica is an engine with its history. Entries are numbered by an index that counts up from 0.
 type Replica struct {
 	server    *redis.Server
 	history   History
-	tail      strings.Builder // the log's last record, while it is being written
-	next      int             // the index of the next entry
-	settled   int             // the last index before which no script was running
+	tail      []byte // the log's last record, while it is being written
+	next      int    // the index of the next entry
+	settled   int    // the last index before which no script was running
 	revision  int
 	observers []Observer
 	budget    budget
@@ -60,7 +59,7 @@ func (r *Replica) Reset(server *redis.Server, index int) error {
 		return err
 	}
 	r.history = History{Checkpoints: []string{checkpointRecord(state, index, index)}}
-	r.tail.Reset()
+	r.tail = nil
 	r.next, r.settled = index, index
 	r.resetBudget()
 	r.forget(index)
@@ -115,7 +114,7 @@ func (r *Replica) Apply(e journal.Entry) (err error) {
 	if r.server.Script().Running {
 		return nil
 	}
-	r.history.Log[len(r.history.Log)-1] = r.tail.String()
+	r.history.Log[len(r.history.Log)-1] = store.View(r.tail)
 	began := r.settled
 	r.settled = r.next
 	if r.budget.work <= 0 || r.next-began > slowScriptEntries {

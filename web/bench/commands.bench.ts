@@ -2,7 +2,7 @@
 // falls far from one size to the next marks a command that grows faster than it should.
 import { test } from "@playwright/test";
 import { openApiPage } from "../tests/api-page";
-import { figure, printTable } from "./figures";
+import { duration, figure, printTable } from "./figures";
 
 const sizes = [10_000, 100_000];
 
@@ -130,7 +130,7 @@ test("checkpoints", async ({ page }) => {
       redis.close();
       return { save, open };
     }, keys);
-    rows.push({ Keys: figure(keys), SAVE: `${figure(times.save)} ms`, "Open a workspace": `${figure(times.open)} ms` });
+    rows.push({ Keys: figure(keys), SAVE: duration(times.save), "Open a workspace": duration(times.open) });
   }
   printTable("Writing and reading the whole keyspace", rows);
 });

@@ -2,7 +2,7 @@
 import { chromium, expect, test } from "@playwright/test";
 import { openApiPage } from "../tests/api-page";
 import { App } from "../tests/fixtures";
-import { figure, printTable } from "./figures";
+import { duration, figure, printTable } from "./figures";
 
 const network = { offline: false, latency: 20, downloadThroughput: 20e6 / 8, uploadThroughput: 20e6 / 8 };
 
@@ -43,7 +43,7 @@ test("from navigation to the first reply", async ({ launchOptions, baseURL }) =>
     }
     await context.close();
   }
-  const median = (times, what) => `${figure(times.map((time) => time[what]).sort((a, b) => a - b)[2])} ms`;
+  const median = (times, what) => duration(times.map((time) => time[what]).sort((a, b) => a - b)[2]);
   printTable(
     "From navigation, at 20 Mbit/s and 20 ms; the median of five",
     Object.entries(visits).map(([Visit, times]) => ({

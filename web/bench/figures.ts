@@ -2,6 +2,8 @@
 export const figure = (n: number): string =>
   n.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }).replace("K", "k");
 
+export const duration = (milliseconds: number): string => `${Math.round(milliseconds)} ms`;
+
 /** Prints rows as a Markdown table, under a title. */
 export function printTable(title: string, rows: Record<string, string>[]): void {
   const columns = Object.keys(rows[0]);

@@ -210,7 +210,7 @@ func (e *emitter) segment(index int) {
 			} else if to.dispatches {
 				e.setPC(0)
 			}
-			e.out = appendOp(e.out, opBr, s.depth+e.depthOf(label{to, s.target <= index}))
+			e.out = appendOp(e.out, s.branch, s.depth+e.depthOf(label{to, s.target <= index}))
 		}
 	}
 }

@@ -19,10 +19,11 @@ package main
 
 import "slices"
 
-// The locals that Go reserves.
+// The locals and the global that Go reserves.
 const (
-	pcLocal           = 0
-	stackPointerLocal = 1
+	pcLocal            = 0
+	stackPointerLocal  = 1
+	stackPointerGlobal = 0
 )
 
 type function struct {
@@ -65,6 +66,7 @@ func parseFunction(body []byte) (f function, ok bool) {
 		code = append(code, next)
 	}
 
+	code = simplify(code)
 	at := slices.IndexFunc(code, func(i instruction) bool { return i.op == opBrTable })
 	if at < 1 || !startsWith(code[at-1:], opLocalGet, opBrTable, opEnd) || code[at-1].operand != pcLocal {
 		return f, false
@@ -113,60 +115,58 @@ func (f *function) parseSegments(code []instruction, count int, looped bool) (ok
 
 // startsWithCall reports whether code first pushes a return address.
 func startsWithCall(code []instruction) bool {
-	for startsWith(code, opNop) {
-		code = code[1:]
-	}
 	return startsWith(code, opLocalGet, opI32Const, opI32Sub) && code[0].operand == stackPointerLocal
 }
 
 // parseSegment reads up to the end that closes a segment, and returns the code from there on.
 func (f *function) parseSegment(index int, code []instruction, looped bool) (rest []instruction, ok bool) {
 	s, blocksLeft := &f.segments[index], len(f.segments)-1-index
-	var plain []byte
+	var pending []byte
+	branch := func(op byte, depth, target, length int) {
+		s.steps = append(s.steps, step{pending, op, depth, target})
+		pending, code = nil, code[length:]
+	}
 	for depth := 0; depth > 0 || code[0].op != opEnd; {
 		next, loop, outer := code[0], depth+blocksLeft, depth+blocksLeft
 		if looped {
 			outer++
 		}
+		isBranch := next.op == opBr || next.op == opBrIf
 		switch {
-		case looped && startsWith(code, opI32Const, opLocalSet, opBr) && code[1].operand == pcLocal && code[2].operand == loop:
-			s.steps = append(s.steps, step{plain, opBr, depth, f.table[min(next.operand, len(f.table)-1)]})
-			plain, code = nil, code[3:]
-			continue
-		case (next.op == opBr || next.op == opBrIf) && next.operand == outer:
-			s.steps = append(s.steps, step{plain, next.op, depth, unwind})
-			plain, code = nil, code[1:]
-			continue
-		case (next.op == opBr || next.op == opBrIf) && next.operand >= depth, next.op == opBrTable:
+		case looped && isJump(code, loop):
+			branch(opBr, depth, f.segmentAt(next.operand), 3)
+		case looped && next.op == opIf && isJump(code[1:], loop+1) && code[4].op == opEnd:
+			branch(opBrIf, depth, f.segmentAt(code[1].operand), 5)
+		case startsWith(code, opGlobalGet, opLocalSet, opBrIf) && code[2].operand == outer && neverReturns(code[3:], depth):
+			pending, code = append(pending, opReturn), code[3:]
+		case isBranch && next.operand == outer:
+			branch(next.op, depth, unwind, 1)
+		case isBranch && next.operand >= depth, next.op == opBrTable:
 			return nil, false
-		case next.op >= opBlock && next.op <= opIf:
-			depth++
-		case next.op == opEnd:
-			depth--
+		default:
+			if next.op >= opBlock && next.op <= opIf {
+				depth++
+			} else if next.op == opEnd {
+				depth--
+			}
+			pending, code = append(pending, next.code...), code[1:]
 		}
-		plain, code = appendSimplified(plain, code)
 	}
-	s.steps = append(s.steps, step{code: plain})
+	s.steps = append(s.steps, step{code: pending})
 	return code, true
 }
 
-// appendSimplified appends the next instruction or few. Go works out every address in 64 bits and then
-// narrows it; in 32 bits it is shorter, and wasm-opt can fold it into the load or store.
-func appendSimplified(out []byte, code []instruction) (_ []byte, rest []instruction) {
-	offsetAt := func(i int) bool { // a constant of up to four bytes fits in 32 bits
-		return startsWith(code[i:], opI64Const, opI64Add, opI32Wrap) && len(code[i].code) <= 1+4
-	}
-	switch {
-	case code[0].op == opNop:
-		return out, code[1:]
-	case startsWith(code, opI64Extend, opI32Wrap):
-		return out, code[2:]
-	case code[0].op == opI64Extend && offsetAt(1):
-		return append(append(append(out, opI32Const), code[1].code[1:]...), opI32Add), code[4:]
-	case offsetAt(0):
-		return append(append(append(out, opI32Wrap, opI32Const), code[0].code[1:]...), opI32Add), code[3:]
-	}
-	return append(out, code[0].code...), code[1:]
+func (f *function) segmentAt(pc int) int { return f.table[min(pc, len(f.table)-1)] }
+
+func isJump(code []instruction, loop int) bool {
+	return startsWith(code, opI32Const, opLocalSet, opBr) && code[1].operand == pcLocal && code[2].operand == loop
+}
+
+// neverReturns reports whether the call that this code follows can only unwind, as its caller then does.
+// Such are a panic, and the two calls that Go makes inside an if: for a nil pointer, and to grow the stack.
+// A browser that knows this keeps values in registers past them.
+func neverReturns(after []instruction, depth int) bool {
+	return depth > 0 || startsWith(after, opEnd, opUnreachable)
 }
 
 func appendCode(out []byte, code []instruction) []byte {

@@ -13,13 +13,16 @@ const (
 	opBr          = 0x0c
 	opBrIf        = 0x0d
 	opBrTable     = 0x0e
+	opReturn      = 0x0f
 	opCall        = 0x10
 	opCallTable   = 0x11
 	opLocalGet    = 0x20
 	opLocalSet    = 0x21
+	opLocalTee    = 0x22
 	opGlobalGet   = 0x23
 	opGlobalSet   = 0x24
 	opFirstLoad   = 0x28
+	opFirstStore  = 0x36
 	opLastStore   = 0x3e
 	opMemorySize  = 0x3f
 	opI32Const    = 0x41
@@ -28,6 +31,7 @@ const (
 	opF64Const    = 0x44
 	opI32Eqz      = 0x45
 	opI32Eq       = 0x46
+	opI64Eqz      = 0x50
 	opI32Add      = 0x6a
 	opI32Sub      = 0x6b
 	opI64Add      = 0x7c

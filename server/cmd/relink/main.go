@@ -1,7 +1,7 @@
 // Command relink makes a wasm module that Go compiled faster and smaller: relink IN OUT.
 //
-// It turns the jumps in each function into direct branches (function.go and emit.go), drops the tables
-// that serve only to print stack traces (tables.go), and joins the data into a few segments. The result
+// It turns the jumps in each function into direct branches (function.go and emit.go), shortens
+// what Go says the long way round (peephole.go), drops the tables that serve only to print stack traces (tables.go), and joins the data into a few segments. The result
 // behaves the same, which the tests of package wasm check.
 package main
 
