@@ -16,6 +16,7 @@ const (
 	Reach   Kind = "reach"   // one text: all that was done, set-up included, as a scenario
 	Break   Kind = "break"   // one text: a schedule
 	Fix     Kind = "fix"     // the body of each open block
+	Load    Kind = "load"    // the same, judged by a load run in place of a search
 	Predict Kind = "predict" // a guess for each question
 )
 
@@ -111,12 +112,12 @@ func (p *Part) readChallenge(s section, folds []section, lines []string) error {
 		return p.readReach(heading, solution, lines)
 	case Break:
 		cause = p.readBreak(solution)
-	case Fix:
+	case Fix, Load:
 		cause = p.readFix(solution)
 	case Predict:
 		cause = p.readPredict()
 	default:
-		cause = phrase.New("challenge is followed by reach, break, fix or predict, and then perhaps by a name")
+		cause = phrase.New("challenge is followed by reach, break, fix, load or predict, and then perhaps by a name")
 	}
 	if cause != nil {
 		return errorAt(heading.Line, cause)

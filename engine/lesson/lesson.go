@@ -84,15 +84,19 @@ func (l *Lesson) Part(id string) *Part {
 // Transcripts returns all that a server can be sent of the lesson, solutions included. Each file needs an empty server.
 func (l *Lesson) Transcripts() (files []*scenario.File) {
 	for _, p := range l.Parts {
-		file := p.File
-		if p.Challenge != nil && p.Challenge.Kind == Reach {
-			file = p.Challenge.solved
-		}
-		if file.HasCommands() {
+		if file := p.Transcript(); file.HasCommands() {
 			files = append(files, file)
 		}
 	}
 	return files
+}
+
+// Transcript returns the part's file, with the solution if that is a transcript.
+func (p *Part) Transcript() *scenario.File {
+	if p.Challenge != nil && p.Challenge.Kind == Reach {
+		return p.Challenge.solved
+	}
+	return p.File
 }
 
 // divide returns the lines of each part: a section with a race or a challenge, or all the sections between two such.

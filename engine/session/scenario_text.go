@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"redlane/engine/journal"
+	"redlane/engine/lesson"
 	"redlane/engine/phrase"
 	"redlane/engine/scenario"
 )
@@ -141,6 +142,7 @@ func (s *Session) scenarioWithBody(request ScenarioBody) (string, error) {
 type ScenarioCheck struct {
 	Title   string           `json:"title"`
 	Race    bool             `json:"race"`
+	Lesson  bool             `json:"lesson"`
 	Problem *ScenarioProblem `json:"problem,omitempty"`
 }
 
@@ -154,7 +156,10 @@ func (*Session) checkScenario(request ScenarioText) (ScenarioCheck, error) {
 	var check ScenarioCheck
 	file, err := scenario.Parse(request.Source)
 	if err == nil {
-		check.Title, check.Race, err = file.Title(), file.Has(scenario.Client), file.Runnable()
+		check.Title, check.Race, check.Lesson = file.Title(), file.Has(scenario.Client), lesson.Is(file)
+		if err = file.Runnable(); check.Lesson {
+			_, err = lesson.Parse(request.Source)
+		}
 	}
 	if fault, ok := errors.AsType[*scenario.Error](err); ok {
 		check.Problem = &ScenarioProblem{fault.Line, fault.Cause}
@@ -168,10 +173,20 @@ func (*Session) updateScenario(request ScenarioText) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	engine := scenario.NewEngine()
-	defer engine.Close()
-	results, err := scenario.Play(file, engine)
-	return file.Update(results), err
+	l, err := lesson.Parse(request.Source)
+	if err != nil {
+		return "", err
+	}
+	var results []scenario.Result
+	for _, part := range l.Transcripts() {
+		engine := scenario.NewEngine()
+		played, err := scenario.Play(part, engine)
+		if engine.Close(); err != nil {
+			return "", err
+		}
+		results = append(results, played...)
+	}
+	return file.Update(results), nil
 }
 
 // An OpenedScenario is the text of a file or link. Bytes that are not text would not survive

@@ -33,7 +33,6 @@ type Session struct {
 	scenario scenarioState
 	race     raceState
 	room     roomState
-	lesson   lessonState
 }
 
 // An Orderer decides the order and the stamps of a session's entries, and applies them to its replica.

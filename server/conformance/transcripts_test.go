@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"redlane/engine/lesson"
 	"redlane/engine/scenario"
 	"redlane/server/remote"
 )
@@ -37,10 +38,12 @@ func TestTranscripts(t *testing.T) {
 		}
 		source, err := fs.ReadFile(repository, name)
 		must(t, err)
-		file, err := scenario.Parse(string(source))
+		parsed, err := lesson.Parse(string(source))
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if file.HasCommands() {
+			return nil
+		}
+		for _, file := range parsed.Transcripts() {
 			found++
 			t.Run(name, func(t *testing.T) { verify(t, name, file, maxSleep) })
 		}

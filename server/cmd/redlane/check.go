@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"redlane/engine/lesson"
 	"redlane/engine/phrase"
 	"redlane/engine/race"
 	"redlane/engine/scenario"
@@ -32,6 +33,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check FILE",
 		Short: "Try every ordering of a race",
 		Long: "Try every ordering of a race's client programs, and show a shortest one that fails.\n" +
+			"Given a lesson, check that each challenge takes its solution and not its starting point.\n" +
 			"Exit status: 0 holds, 1 violated, 2 bad input, 3 incomplete.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -74,6 +76,9 @@ func (c *raceCheck) run(ctx context.Context, path string, out io.Writer) (err er
 	c.options.MaxMemory = c.megabytes << 20
 	if c.base, err = pageAddress(c.base); err != nil {
 		return err
+	}
+	if file, source, err := readScenario(path); err == nil && lesson.Is(file) {
+		return c.lesson(ctx, path, source, out)
 	}
 	variants, err := readRace(path, c.variant)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
+	"redlane/engine/lesson"
 	"redlane/engine/scenario"
 	"redlane/server/remote"
 )
@@ -60,13 +61,13 @@ func runCommand() *cobra.Command {
 func (r *transcriptRun) files(cmd *cobra.Command, paths []string) error {
 	var statuses []exitStatus
 	for _, path := range paths {
-		file, source, err := readTranscripts(path)
+		file, err := readTranscripts(path)
 		if err != nil {
 			cmd.PrintErrln("redlane:", err)
 			statuses = append(statuses, exitBadInput)
 			continue
 		}
-		status, err := r.file(cmd.Context(), path, file, source)
+		status, err := r.file(cmd.Context(), path, file)
 		if err != nil {
 			return err
 		}
@@ -80,39 +81,63 @@ func (r *transcriptRun) files(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
-func readTranscripts(path string) (*scenario.File, string, error) {
-	file, source, err := readScenario(path)
-	if err != nil {
-		return nil, "", err
-	}
-	if err := file.Runnable(); err != nil {
-		return nil, "", inFile(path, err)
-	}
-	if !file.HasCommands() {
-		return nil, "", fmt.Errorf("%s:1: nothing to run: this race has no transcript; try it with redlane check", path)
-	}
-	return file, source, nil
+// A partedFile is a file with its parts, each of which starts on an empty server. Only a lesson has several.
+type partedFile struct {
+	*scenario.File
+	source string
+	parts  []*scenario.File
 }
 
-func (r *transcriptRun) file(ctx context.Context, path string, file *scenario.File, source string) (exitStatus, error) {
-	target, err := r.open(ctx)
+func readTranscripts(path string) (partedFile, error) {
+	file, source, err := readScenario(path)
 	if err != nil {
-		return 0, err
+		return partedFile{}, err
 	}
-	defer target.Close()
-	results, stopped := scenario.Play(file, interruptible{target, ctx.Err})
+	l, err := lesson.Parse(source)
+	if err != nil {
+		return partedFile{}, inFile(path, err)
+	}
+	if parts := l.Transcripts(); len(parts) > 0 {
+		return partedFile{file, source, parts}, nil
+	}
+	if err := file.Runnable(); err != nil {
+		return partedFile{}, inFile(path, err)
+	}
+	return partedFile{}, fmt.Errorf("%s:1: nothing to run: this race has no transcript; try it with redlane check", path)
+}
+
+func (r *transcriptRun) file(ctx context.Context, path string, file partedFile) (exitStatus, error) {
+	var results []scenario.Result
+	var stops []error
+	steps := 0
+	for _, part := range file.parts {
+		target, err := r.open(ctx)
+		if err != nil {
+			return 0, err
+		}
+		played, stopped := scenario.Play(part, interruptible{target, ctx.Err})
+		target.Close()
+		results, steps = append(results, played...), steps+len(part.Steps)
+		if stopped != nil {
+			stops = append(stops, fmt.Errorf("%s:%d: %w", path, part.Steps[len(played)].Line, stopped))
+			if !errors.Is(stopped, remote.ErrUnsupported) {
+				break
+			}
+		}
+	}
 	differing, unchecked := r.report(path, results)
 
+	var err error
 	status, verdict, detail := exitStatus(0), "ok", plural(len(results), "step")
 	switch {
-	case stopped != nil:
-		fmt.Fprintf(r.out, "%s:%d: %v\n", path, file.Steps[len(results)].Line, stopped)
-		status, verdict, detail = exitIncomplete, "incomplete", fmt.Sprintf("%d of %s ran", len(results), plural(len(file.Steps), "step"))
+	case stops != nil:
+		fmt.Fprintln(r.out, errors.Join(stops...))
+		status, verdict, detail = exitIncomplete, "incomplete", fmt.Sprintf("%d of %s ran", len(results), plural(steps, "step"))
 		if differing > 0 && !r.update {
 			status = exitDiffers
 		}
 	case r.update:
-		if verdict, err = updateFile(path, source, file.Update(results)); err != nil {
+		if verdict, err = updateFile(path, file.source, file.Update(results)); err != nil {
 			return 0, inFile(path, err)
 		}
 	case differing > 0:
@@ -120,7 +145,9 @@ func (r *transcriptRun) file(ctx context.Context, path string, file *scenario.Fi
 	case unchecked > 0:
 		detail += fmt.Sprintf(", %d with no reply to check", unchecked)
 	}
-	if file.Has(scenario.Client) {
+	if lesson.Is(file.File) {
+		detail += "; redlane check tries the challenges"
+	} else if file.Has(scenario.Client) {
 		detail += "; only the set-up, as redlane check runs the race"
 	}
 	fmt.Fprintf(r.out, "%-10s %s: %s\n", verdict, path, detail)

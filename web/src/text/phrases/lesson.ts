@@ -7,8 +7,8 @@ export const lesson: Record<string, string> = {
     "提示里的代码块不能运行；答案应以 ```redis solution、```schedule solution 或 ```lua solution NAME 开头",
   "a challenge needs a ## section of its own, which ends with its solution in <details>":
     "每个挑战要独占一个 ## 小节，并以写在 <details> 里的答案结尾",
-  "challenge is followed by reach, break, fix or predict, and then perhaps by a name":
-    "challenge 后面应是 reach、break、fix 或 predict，之后还可以跟一个名字",
+  "challenge is followed by reach, break, fix, load or predict, and then perhaps by a name":
+    "challenge 后面应是 reach、break、fix、load 或 predict，之后还可以跟一个名字",
   "this challenge needs a ```lua goal block, a ```redis solution block, and no client programs":
     "这个挑战需要 ```lua goal 和 ```redis solution 代码块，且不能有客户端程序",
   "this challenge needs a race without a schedule, and a ```schedule solution block":
@@ -19,4 +19,15 @@ export const lesson: Record<string, string> = {
     "这个挑战需要一个不带 schedule 的竞态，以及 ```lua solution NAME 代码块",
   "this challenge needs a last ```redis block with the commands to predict, and no client programs":
     "这个挑战的最后一个 ```redis 代码块要列出待预测的命令，且不能有客户端程序",
+
+  "this answer does not fit the challenge, which may have changed since": "这份答案与挑战对不上，挑战可能后来改过",
+  "an answer cannot hold ``` or ~~~; give only what goes between the fences":
+    "答案里不能出现 ``` 或 ~~~；只写代码块里面的内容",
+  "nothing has gone wrong in this ordering": "这个顺序还没有出错",
+  "{0} of {1} are right": "{1} 题中答对了 {0} 题",
+  "this history does not begin with the challenge's set-up; start over":
+    "这段历史不是从挑战的准备步骤开始的，请重新开始",
+  "this history is longer than the limit of {0} steps; start over": "这段历史超过了 {0} 步的上限，请重新开始",
+  "the goal could not be checked: {0}": "无法检查目标：{0}",
+  "the server does not answer, so the goal cannot be checked": "服务器没有响应，无法检查目标",
 };

@@ -1,0 +1,154 @@
+package lesson
+
+import (
+	"slices"
+	"strings"
+
+	"redlane/engine/phrase"
+	"redlane/engine/race"
+	"redlane/engine/scenario"
+)
+
+// A Verdict is what came of an answer.
+type Verdict struct {
+	Solved bool `json:"solved"`
+	// Reason says what is still missing.
+	Reason *phrase.Phrase `json:"reason,omitempty"`
+	// Wrong holds the index of each guess that was wrong.
+	Wrong []int `json:"wrong,omitempty"`
+}
+
+// Stage returns the scenario that shows an answer at work.
+func (p *Part) Stage(answer Answer) (string, error) {
+	c, source := p.Challenge, p.Unanswered()
+	if len(answer) != len(c.Start) {
+		return "", phrase.New("this answer does not fit the challenge, which may have changed since")
+	}
+	if c.Kind == Reach {
+		return answer[0], nil
+	}
+	if c.Kind == Predict {
+		return source, nil
+	}
+	// A fence would let an answer out of its block, to add blocks or to swallow the assertions.
+	if text := strings.Join(answer, "\n"); strings.Contains(text, "```") || strings.Contains(text, "~~~") {
+		return "", phrase.New("an answer cannot hold ``` or ~~~; give only what goes between the fences")
+	}
+	if c.Kind == Break {
+		return source + "\n```schedule\n" + answer[0] + "\n```\n", nil
+	}
+	for i, block := range c.Open {
+		file, err := scenario.Parse(source)
+		if err != nil {
+			return "", err
+		}
+		source = file.WithBody(&file.Blocks[block], answer[i])
+	}
+	return source, nil
+}
+
+// Judge runs an answer to the part's challenge. It fails if the answer is malformed.
+func (p *Part) Judge(answer Answer) (Verdict, error) {
+	source, err := p.Stage(answer)
+	switch kind := p.Challenge.Kind; {
+	case err != nil:
+		return Verdict{}, err
+	case kind == Reach:
+		return p.judgeHistory(source)
+	case kind == Predict:
+		return p.judgeGuesses(answer)
+	case kind == Break:
+		return judgeOrdering(source)
+	default:
+		return judgePrograms(source, kind)
+	}
+}
+
+func judgeOrdering(source string) (Verdict, error) {
+	stepper, err := race.Replay(source)
+	if err != nil {
+		return Verdict{}, err
+	}
+	defer stepper.Close()
+	if stepper.Violation() == nil {
+		return Verdict{Reason: phrase.New("nothing has gone wrong in this ordering")}, nil
+	}
+	return Verdict{Solved: true}, nil
+}
+
+func judgePrograms(source string, kind Kind) (Verdict, error) {
+	r, err := race.Parse(source)
+	if err == nil {
+		r, err = r.Narrow("")
+	}
+	if err != nil {
+		return Verdict{}, err
+	}
+	if kind == Load {
+		return judgeLoad(r)
+	}
+	report, err := race.Check(r, race.Options{})
+	if err != nil {
+		return Verdict{}, err
+	}
+	return Verdict{Solved: report.Verdict == race.Holds, Reason: report.Message}, nil
+}
+
+func judgeLoad(r *race.Race) (Verdict, error) {
+	report, err := race.Simulate(r, r.Load.Settings)
+	switch {
+	case err != nil:
+		return Verdict{}, err
+	case len(report.Failures) > 0:
+		return Verdict{Reason: report.Failures[0].Violation.Message}, nil
+	default:
+		return Verdict{Solved: report.Stopped == nil, Reason: report.Stopped}, nil
+	}
+}
+
+func (p *Part) judgeGuesses(guesses Answer) (v Verdict, _ error) {
+	engine := scenario.NewEngine()
+	defer engine.Close()
+	results, err := scenario.Play(p.File, engine)
+	question, begins := 0, p.File.Blocks[p.Challenge.Open[0]].Line
+	for _, r := range results {
+		if r.Step.Line > begins && r.Step.Kind == scenario.Send {
+			if !foretells(guesses[question], r.Actual) {
+				v.Wrong = append(v.Wrong, question)
+			}
+			question++
+		}
+	}
+	if v.Solved = len(v.Wrong) == 0; !v.Solved {
+		v.Reason = phrase.New("{0} of {1} are right", len(guesses)-len(v.Wrong), len(guesses))
+	}
+	return v, err
+}
+
+// foretells compares the values alone, so 70 is as good as "70" or (integer) 70. An error needs only its code.
+func foretells(guess string, outcome scenario.Outcome) bool {
+	guessed, actual := values(guess), values(strings.Join(outcome.Reply, " "))
+	if outcome.Failed() {
+		return len(guessed) > 0 && len(actual) > 0 && guessed[0] == actual[0]
+	}
+	return slices.Equal(guessed, actual) && strings.TrimSpace(guess) != ""
+}
+
+// values returns the words of a reply without redis-cli's decoration, and with full-width letters and digits made plain.
+func values(reply string) (words []string) {
+	plain := strings.Map(func(r rune) rune {
+		if r >= '！' && r <= '～' {
+			r += '!' - '！'
+		}
+		if strings.ContainsRune(`"'“”‘’,、`, r) {
+			return ' '
+		}
+		return r
+	}, reply)
+	for _, word := range strings.Fields(strings.ToLower(plain)) {
+		if isIndex := word != ")" && strings.TrimLeft(word, "0123456789") == ")"; !isIndex && word != "(integer)" && word != "(error)" {
+			words = append(words, strings.Trim(word, "()"))
+		}
+	}
+	return words
+}
