@@ -1,0 +1,205 @@
+package course
+
+// The built-in course, played in full.
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"redlane/engine/lesson"
+	"redlane/engine/race"
+	"redlane/engine/scenario"
+)
+
+const builtIn = "../../web/lessons"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, language, name string) *lesson.Lesson {
+	t.Helper()
+	source, err := os.ReadFile(filepath.Join(builtIn, language, name))
+	must(t, err)
+	l, err := lesson.Parse(string(source))
+	must(t, err)
+	return l
+}
+
+// eachLesson runs a test on every lesson that either language has, in both.
+func eachLesson(t *testing.T, test func(t *testing.T, language, name string)) {
+	t.Helper()
+	paths, _ := filepath.Glob(builtIn + "/*/*.md")
+	names := map[string]bool{}
+	for _, path := range paths {
+		names[filepath.Base(path)] = true
+	}
+	if len(names) == 0 {
+		t.Fatal("no lessons")
+	}
+	for name := range names {
+		for _, language := range languages {
+			t.Run(language+"/"+name, func(t *testing.T) { test(t, language, name) })
+		}
+	}
+}
+
+func TestTranscriptsMatch(t *testing.T) {
+	eachLesson(t, func(t *testing.T, language, name string) {
+		for _, file := range read(t, language, name).Transcripts() {
+			engine := scenario.NewEngine()
+			results, err := scenario.Play(file, engine)
+			engine.Close()
+			must(t, err)
+			for _, r := range results {
+				if r.Differs || !r.Checked && r.Step.Kind == scenario.Send {
+					t.Errorf("the reply differs or is not recorded: %s", r.Report(name))
+				}
+			}
+		}
+	})
+}
+
+func TestChallengesAreSound(t *testing.T) {
+	eachLesson(t, func(t *testing.T, language, name string) {
+		parts := read(t, language, name).Parts
+		if parts[len(parts)-1].Challenge == nil {
+			t.Error("the lesson does not end with a challenge")
+		}
+		for _, part := range parts {
+			if part.Challenge == nil {
+				continue
+			}
+			if err := Verify(part); err != nil {
+				t.Errorf("%s: %v", part.Title, err)
+			}
+			if len(part.Challenge.Hints) < 2 {
+				t.Errorf("%s has no hint", part.Title)
+			}
+		}
+	})
+}
+
+var assertionMessage = regexp.MustCompile(`(?m)^(\s*assert\(.*), "[^"]*"\)$`)
+
+// code returns a lesson's blocks and solutions, without what is translated: the task, and the message of each assertion.
+func code(l *lesson.Lesson) (blocks []string) {
+	for _, part := range l.Parts {
+		for _, b := range part.Transcript().Blocks {
+			text := strings.Join(b.Words, " ")
+			if b.Kind != scenario.Prose && !strings.HasPrefix(text, "challenge") {
+				text += "\n" + assertionMessage.ReplaceAllString(b.Body, "$1)")
+			}
+			blocks = append(blocks, text)
+		}
+		if c := part.Challenge; c != nil && c.Kind != lesson.Reach {
+			blocks = append(blocks, c.Solution...)
+		}
+	}
+	return blocks
+}
+
+func TestLanguagesRunTheSameCode(t *testing.T) {
+	eachLesson(t, func(t *testing.T, language, name string) {
+		l := read(t, language, name)
+		if diff := cmp.Diff(code(read(t, "en", name)), code(l)); diff != "" {
+			t.Errorf("differs from the English:\n%s", diff)
+		}
+		for _, part := range l.Parts {
+			for _, text := range append(assertionMessage.FindAllString(part.Source, -1), part.Title) {
+				if languageOf(text) != language {
+					t.Errorf("not translated: %s", text)
+				}
+			}
+		}
+	})
+}
+
+func raceOf(t *testing.T, name, part string) *race.Race {
+	t.Helper()
+	r, err := race.Parse(read(t, "en", name).Part(part).Source)
+	must(t, err)
+	return r
+}
+
+func TestRacesEndAsTheTextSays(t *testing.T) {
+	for _, c := range []struct {
+		name, part string
+		want       race.Verdict
+	}{
+		{"14-flash-sale.md", "2", race.Holds},
+		{"14-flash-sale.md", "3", race.Violated},
+		{"15-cutting-traffic.md", "2", race.Violated},
+		{"16-red-packets.md", "2", race.Holds},
+	} {
+		report, err := race.Check(raceOf(t, c.name, c.part).Variants()[0], race.Options{})
+		must(t, err)
+		if report.Verdict != c.want {
+			t.Errorf("%s, part %s: %s, want %s", c.name, c.part, report.Verdict, c.want)
+		}
+	}
+}
+
+func TestLoadRunsEndAsTheTextSays(t *testing.T) {
+	for _, name := range []string{"06-watch.md", "14-flash-sale.md"} {
+		for _, r := range raceOf(t, name, "2").Variants() {
+			report, err := race.Simulate(r, r.Load.Settings)
+			must(t, err)
+			fails, wasteful := len(report.Failures) > 0, report.Commands > 10*report.Clients
+			if fails != (r.Variant == "naive") || wasteful != (r.Variant == "watch" || r.Variant == "lock") || report.Stopped != nil {
+				t.Errorf("%s, %s: %d commands, failures %v, stopped by %v", name, r.Variant, report.Commands, report.Failures, report.Stopped)
+			}
+		}
+	}
+}
+
+// The answers that learners give: other right ones must pass, and the tempting wrong ones must not.
+func TestOtherAnswers(t *testing.T) {
+	transcript := func(lines ...string) lesson.Answer {
+		return lesson.Answer{"```redis\n" + strings.Join(lines, "\n") + "\n```\n"}
+	}
+	const who = `local name = ({"ann", "ann", "ben", "cat"})[id] `
+	for _, c := range []struct {
+		name, part string
+		answer     lesson.Answer
+		reason     string
+	}{
+		{"01-two-clients.md", "reach", transcript("alice> setex code 30 4711", "bob> get code", "@advance 1m"), ""},
+		{"01-two-clients.md", "reach", transcript("alice> SET code 4711", "bob> GET code", "bob> DEL code"), "not expired"},
+		{"02-lost-update.md", "reach", transcript("alice> SET likes 100", "alice> SET likes 101"), "no update"},
+		{"02-lost-update.md", "fix", lesson.Answer{`redis.call("SET", "likes", 112)`}, "112"},
+		{"02-lost-update.md", "fix", lesson.Answer{`redis.call("EVAL", "redis.call('SET', KEYS[1], redis.call('GET', KEYS[1]) + 1)", 1, "likes")`}, ""},
+		{"04-transactions.md", "fix", lesson.Answer{`redis.pipeline{{"DECRBY", "savings", 30}, {"INCRBY", "cash", 30}}`}, "auditor"},
+		{"08-scripts-in-production.md", "fix", lesson.Answer{`local sha = redis.call("SCRIPT", "LOAD", scripts["award.lua"])
+			if type(redis.pcall("EVALSHA", sha, 1, "points")) == "number" then return end
+			redis.call("EVALSHA", redis.call("SCRIPT", "LOAD", scripts["award.lua"]), 1, "points")`}, "NOSCRIPT"},
+		{"10-acid.md", "reach", transcript("a> SET order:1 x", "@crash", "a> CONFIG SET appendonly yes", "a> SET order:2 x", "@crash"), "order:2"},
+		{"10-acid.md", "reach", transcript("a> SET order:1 x", "@crash", "a> SET order:2 x", "a> SAVE", "@crash"), "order:2"},
+		{"11-pubsub.md", "reach", transcript("bob> PSUBSCRIBE *.sport", "a> PUBLISH news.uk.sport x", "a> PUBLISH news.china.sport x",
+			"a> PUBLISH news.uk.tech x", "a> PUBLISH ads.uk.sport x"), "does not want"},
+		{"13-rate-limiter.md", "fix", lesson.Answer{`return true`}, "three were served"},
+		{"13-rate-limiter.md", "fix", lesson.Answer{`return redis.pipeline{{"INCR", "hits"}, {"EXPIRE", "hits", 60}}[1] <= 2`}, "never expires"},
+		{"13-rate-limiter.md", "fix", lesson.Answer{`return redis.call("EVAL", [[local n = redis.call("INCR", KEYS[1])
+			if n == 1 then redis.call("EXPIRE", KEYS[1], 60) end return n]], 1, "hits") <= 2`}, ""},
+		{"15-cutting-traffic.md", "load", lesson.Answer{`return redis.call("GET", "stock") + 0 > 0 and redis.call("DECR", "stock") >= 0`}, "more than 100"},
+		{"15-cutting-traffic.md", "load", lesson.Answer{`return count("app" .. id % 10) <= 11 and redis.call("DECR", "stock") >= 0`}, "more than 100"},
+		{"16-red-packets.md", "fix", lesson.Answer{who + `if redis.call("HSETNX", "winners", name, 0) == 1 then
+			redis.call("HSET", "winners", name, redis.call("LPOP", "packet")) end`}, ""},
+		{"19-better-lock.md", "lease", lesson.Answer{`redis.call("SET", KEYS[1], ARGV[1], "NX", "PX", 10000)`, `redis.call("DEL", KEYS[1])`}, "your own lock"},
+		{"19-better-lock.md", "lease", lesson.Answer{`redis.call("SET", KEYS[1], ARGV[1], "NX", "EX", 60)`, `redis.call("DEL", KEYS[1])`}, "over 10 seconds"},
+	} {
+		verdict, err := read(t, "en", c.name).Part(c.part).Judge(c.answer)
+		must(t, err)
+		if verdict.Solved != (c.reason == "") || !verdict.Solved && !strings.Contains(verdict.Reason.Error(), c.reason) {
+			t.Errorf("%s: %q gives %+v, want the reason %q", c.name, c.answer, verdict, c.reason)
+		}
+	}
+}
