@@ -14,6 +14,7 @@ PREFIX ?= $(HOME)/.local
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 NODE_MODULES := web/node_modules/.package-lock.json
 TYPES := web/src/engine/methods.gen.ts
+COURSE := web/build/lessons/index.json
 
 # The native and wasm builds share a version: a hash of all that decides what a journal does.
 ENGINE_SOURCE := go.sum $(sort $(filter-out %_test.go,$(shell find engine -name '*.go')))
@@ -26,14 +27,14 @@ LDFLAGS = -ldflags '-s -w -X redlane/engine/journal.engineVersion=$(VERSION)'
 run: build ## Build, and serve the playground on a local address
 	bin/redlane serve $(ARGS)
 
-build: web/build/optimized.wasm $(TYPES) ## Write bin/redlane, with the site inside
+build: web/build/optimized.wasm $(TYPES) $(COURSE) ## Write bin/redlane, with the site inside
 	cd web && tsx scripts/build.ts build/optimized.wasm
 	go build -trimpath $(LDFLAGS) -o bin/redlane ./server/cmd/redlane
 
 dev: web ## Write a bin/redlane that serves the site from this checkout, unoptimised
 	go build -tags dev $(LDFLAGS) -o bin/redlane ./server/cmd/redlane
 
-web: web/build/compiled.wasm $(TYPES) ## Rebuild the site that `make dev` serves
+web: web/build/compiled.wasm $(TYPES) $(COURSE) ## Rebuild the site that `make dev` serves
 	cd web && tsx scripts/build.ts build/compiled.wasm --fast
 
 install: build ## Copy the binary to $(PREFIX)/bin
@@ -84,6 +85,10 @@ web/build/optimized.wasm: web/build/compiled.wasm $(wildcard server/cmd/relink/*
 
 $(TYPES): $(ENGINE_SOURCE) $(wildcard server/cmd/typegen/*.go)
 	go run ./server/cmd/typegen > $@
+
+$(COURSE): $(shell find web/lessons) $(wildcard engine/lesson/*.go server/course/*.go)
+	rm -rf $(@D)
+	go run ./server/cmd/lessons web/lessons web/build
 
 $(NODE_MODULES): web/package-lock.json
 	@command -v go >/dev/null || { echo "Install Go 1.26 or later: https://go.dev/dl/"; exit 1; }

@@ -3,7 +3,7 @@
 // Every src/*/*.html is a page. What it links to is bundled into assets/ under hashed names, and
 // each file gets a brotli and a gzip twin, which --fast leaves out.
 import { createHash } from "node:crypto";
-import { copyFile, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
@@ -119,6 +119,7 @@ for (const name of await readdir(site)) {
   if (name !== ".keep") await rm(path.join(site, name), { recursive: true });
 }
 await mkdir(assets);
+await cp("build/lessons", path.join(site, "lessons"), { recursive: true });
 const engineAt = await buildEngine();
 await Promise.all([buildPages(engineAt("./")).then(buildLoaders), buildApi(engineAt("./assets/"))]);
 if (!fast) {

@@ -1,5 +1,95 @@
+// The site's ways into lessons: the list, an address, or a file that holds a challenge.
+
+import { effect } from "@preact/signals";
 import type { Playground } from "../page/playground";
+import { RacePanel } from "../race/view";
+import { keepInAddress } from "../scenario";
+import { courseText } from "../text/course";
+import { addressOfPlace, Course, type Lesson, readFragment } from "./course";
+import { LessonList } from "./LessonList";
+import { LessonPanel } from "./LessonPanel";
+import { isAnswer } from "./progress";
+import { Sitting } from "./sitting";
 
-export function openLessons(_playground: Playground): void {}
+export async function openLessons(playground: Playground): Promise<void> {
+  const course = playground.feature(Course);
+  await course.loadIndex();
+  playground.dialog.value = <LessonList course={course} />;
+}
 
-export function openLesson(_playground: Playground, _hash: string): void {}
+/** Follows a fragment: #lessons, #lesson=ID, #lesson=ID/PART, or that with an answer to check. */
+export async function openLesson(playground: Playground, fragment: string): Promise<void> {
+  const course = playground.feature(Course);
+  const t = playground.locale.text(courseText);
+  const { id, part, packed } = readFragment(fragment);
+  const turn = ++course.turn;
+  const entry = (await course.loadIndex()).find((other) => other.id === id);
+  if (!entry) {
+    if (id) playground.notify({ tone: "warning", text: t.noSuchLesson(id) });
+    return openLessons(playground);
+  }
+  const lesson = await course.load(entry);
+  if (turn !== course.turn) return;
+  const index = lesson.parts.findIndex((other) => other.id === part);
+  const sitting = await show(course, lesson, Math.max(index, 0));
+  if (!sitting) return;
+  if (!packed) return course.progress.visit(sitting.place ?? "");
+  if (index < 0 || !sitting.kind) throw new Error(t.noSuchChallenge);
+  const { source } = await sitting.desk.engine.ask("scenario.openLink", { link: packed });
+  const answer = await new Response(source).json().catch(() => undefined);
+  if (!isAnswer(answer)) throw new Error(t.badAnswer);
+  await sitting.review(answer, "link");
+}
+
+/** Shows a lesson that is not in the course, as its author does to try it. */
+export async function openLessonSource(playground: Playground, source: string): Promise<void> {
+  const course = playground.feature(Course);
+  await show(course, await course.read(source), 0);
+}
+
+/** Resolves with nothing if something else has been opened meanwhile. */
+async function show(course: Course, lesson: Lesson, index: number): Promise<Sitting | undefined> {
+  const { playground } = course;
+  const sitting = new Sitting(course, lesson, index);
+  const { desk, bench } = sitting;
+  const underLoad = sitting.kind === "load" || sitting.part.value.outline.blocks?.some(({ kind }) => kind === "load");
+  playground.closeDialog();
+  playground.bar.value = null;
+  playground.wide.value = false;
+  playground.main.value = bench ? <RacePanel key={bench} bench={bench} tab={underLoad ? "load" : "step"} /> : null;
+  await sitting.begin().catch(desk.report);
+  if (desk.closed) return undefined;
+
+  function goTo(to: number): void {
+    const { entry, parts } = sitting.lesson.value;
+    if (entry) location.assign(addressOfPlace(`${entry.id}/${parts[to]?.id}`));
+    else show(course, lesson, to).catch(playground.report);
+  }
+  playground.side.value = <LessonPanel key={sitting} sitting={sitting} goTo={goTo} />;
+  if (lesson.entry) followPage(sitting);
+  else void keepInAddress(desk, lesson.source);
+  return sitting;
+}
+
+/** Follows the language switch, and the Back button out of the course, for as long as the sitting lasts. */
+function followPage(sitting: Sitting): void {
+  const { course, desk, playground, lesson } = sitting;
+  const stop = effect(() => {
+    const { entry, language } = lesson.value;
+    if (!entry || course.edition(entry).language === language) return;
+    course
+      .load(entry)
+      .then(async (other) => {
+        if (desk.closed || other.language !== course.edition(entry).language) return;
+        if (!(await sitting.translate(other))) await openLesson(playground, location.hash);
+      })
+      .catch(desk.report);
+  });
+  const leave = (): void => void (location.hash || playground.goHome());
+  addEventListener("hashchange", leave);
+  desk.engine.on("close", () => {
+    if (!desk.closed) return;
+    stop();
+    removeEventListener("hashchange", leave);
+  });
+}

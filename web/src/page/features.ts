@@ -23,6 +23,7 @@ export const features = {
   openRaces: lazy(async () => (await import("../race")).openRaces),
   openLessons: lazy(async () => (await import("../course")).openLessons),
   openLesson: lazy(async () => (await import("../course")).openLesson),
+  openLessonSource: lazy(async () => (await import("../course")).openLessonSource),
   openScripts: lazy(async () => (await import("../scripts")).openScripts),
   openScriptFile: lazy(async () => (await import("../scripts")).openScriptFile),
   openNetwork: lazy(async () => (await import("../shell/Network")).openNetwork),

@@ -44,13 +44,15 @@ function Toolbar({ bench, stage: { position, planned } }: StageProps): VNode {
   const checking = bench.checking.value && !bench.checking.value.report;
   return (
     <div class="race-toolbar row wrap">
-      <Button
-        kind="primary"
-        icon={checking ? "stop" : "search"}
-        onClick={() => (checking ? bench.cancel() : bench.check().catch(bench.desk.report))}
-      >
-        {checking ? cancel : t.check}
-      </Button>
+      {bench.checkable && (
+        <Button
+          kind="primary"
+          icon={checking ? "stop" : "search"}
+          onClick={() => (checking ? bench.cancel() : bench.check().catch(bench.desk.report))}
+        >
+          {checking ? cancel : t.check}
+        </Button>
+      )}
       <span class="grow" />
       <Button
         kind="quiet"

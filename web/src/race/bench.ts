@@ -29,6 +29,8 @@ export class Bench {
   readonly settings = signal<Record<string, string>>({});
   readonly loading = signal<(RaceLoading & { variant: string }) | undefined>(undefined);
   readonly loads = signal<RaceLoadReport[]>([]);
+  /** A challenge that is to be solved by hand offers no check. */
+  checkable = true;
 
   /** Opening a race empties the desk's engine, so it must be a visit. */
   constructor(readonly playground: Playground) {

@@ -92,9 +92,10 @@ async function openText(playground: Playground, name: string, from: File | strin
 
 /** Shows a scenario. A malformed one is shown in the editor, with the fault on its line. */
 export async function openSource(playground: Playground, source: string): Promise<void> {
-  const { title, race, problem } = await playground.engine.ask("scenario.check", { source });
+  const { title, race, lesson, problem } = await playground.engine.ask("scenario.check", { source });
   if (problem) return edit(playground, source);
   playground.closeDialog();
+  if (lesson) return features.openLessonSource(playground, source);
   if (race) return features.openRaces(playground, source);
   playground.visit({ name: title || playground.locale.text(scenarioText).scenario });
   const scenario = await Scenario.load(playground, source);

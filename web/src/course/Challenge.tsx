@@ -1,0 +1,211 @@
+// A challenge's blocks, its hints, and the strip that checks an answer.
+
+import { useSignal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { Editor, type Problem } from "../editor";
+import type { ScenarioBlock } from "../engine";
+import { Prose } from "../scenario/view";
+import { courseText } from "../text/course";
+import { useLocale, useText } from "../text/locale";
+import { scenarioText } from "../text/scenario";
+import { Button, CopyButton, Notice } from "../ui";
+import type { Sitting } from "./sitting";
+
+interface Props {
+  sitting: Sitting;
+}
+
+/** A block that can only be read. */
+export function Listing({ block, caption }: { block: ScenarioBlock; caption?: string }): VNode {
+  const t = useText(courseText);
+  const { kind, words = [], body } = block;
+  if (kind === "prose") return <Prose markdown={body} />;
+  const name = caption ?? (kind === "redis" ? t.setUp : words.join(" "));
+  const roles: Record<string, string> = { "lua always": t.always, "lua finally": t.finally, faults: t.faults };
+  return (
+    <div class="scenario-block">
+      <div class="scenario-block-head row muted">
+        <span class="grow clip">{name}</span>
+        {roles[kind] && <span class="badge">{roles[kind]}</span>}
+      </div>
+      {words[0] === "lua" ? (
+        <Editor value={body.trimEnd()} label={name} language="lua" />
+      ) : (
+        <pre class="scenario-code">{body}</pre>
+      )}
+    </div>
+  );
+}
+
+export function ChallengeBlock({ sitting, block }: Props & { block: ScenarioBlock }): VNode {
+  const t = useText(courseText);
+  const { commands } = useText(scenarioText);
+  const [first, second] = block.words ?? [];
+  const slot = sitting.part.value.challenge?.open?.indexOf(block.index) ?? -1;
+  const predicts = sitting.kind === "predict";
+  if (slot >= 0)
+    return predicts ? <Guesses sitting={sitting} /> : <Program sitting={sitting} block={block} slot={slot} />;
+  if (first === "challenge") {
+    return (
+      <div class="lesson-goal">
+        <strong>{t.goal}</strong>
+        <Prose markdown={block.body} />
+      </div>
+    );
+  }
+  if (first === "lua" && second === "goal") {
+    return (
+      <details class="lesson-fold">
+        <summary>{t.howChecked}</summary>
+        <Listing block={block} />
+      </details>
+    );
+  }
+  return <Listing block={block} caption={predicts && block.kind === "redis" ? commands : undefined} />;
+}
+
+function Program({ sitting, block, slot }: Props & { block: ScenarioBlock; slot: number }): VNode {
+  const t = useText(courseText);
+  const locale = useLocale();
+  const name = (block.words ?? []).join(" ");
+  const text = sitting.answer.value[slot] ?? "";
+  const { line = 0, message } = sitting.bench?.problem.value ?? {};
+  const own = line - fenceLine(sitting, block);
+  const problems: Problem[] = [];
+  // A missing `end` is noticed only on the line after the last.
+  if (message && own > 0 && own <= lineCount(text) + 1) {
+    problems.push({ line: Math.min(own, Math.max(lineCount(text), 1)), message: locale.phrase(message) });
+  }
+  return (
+    <div class="scenario-block lesson-open">
+      <div class="scenario-block-head row">
+        <span class="grow clip muted">{name}</span>
+        <span class="badge tone-info">{t.yours}</span>
+      </div>
+      <Editor
+        value={text.replace(/\n$/, "")}
+        label={name}
+        language="lua"
+        problems={problems}
+        onChange={(value) => sitting.edit(slot, `${value}\n`)}
+        onSubmit={() => sitting.check()}
+      />
+    </div>
+  );
+}
+
+const lineCount = (body: string): number => body.split("\n").length - 1;
+
+/** Where a block stands once the answer has lengthened or shortened those above it. */
+function fenceLine({ part, answer }: Sitting, block: ScenarioBlock): number {
+  const { open = [], start = [] } = part.value.challenge ?? {};
+  const growth = (slot: number): number => lineCount(answer.value[slot] ?? "") - lineCount(start[slot] ?? "");
+  return open.reduce((line, index, slot) => (index < block.index ? line + growth(slot) : line), block.line);
+}
+
+function Guesses({ sitting }: Props): VNode {
+  const t = useText(courseText);
+  const verdict = sitting.verdict.value;
+  return (
+    <div class="scenario-block lesson-open lesson-guesses">
+      {sitting.part.value.challenge?.questions?.map((question, i) => {
+        const wrong = verdict?.wrong?.includes(i);
+        return (
+          <div key={i} class="row">
+            <label class="row grow">
+              <code class="grow">{question}</code>
+              <input
+                class="input mono"
+                value={sitting.answer.value[i]}
+                aria-invalid={wrong}
+                autocomplete="off"
+                onInput={({ currentTarget }) => sitting.edit(i, currentTarget.value)}
+                onKeyDown={({ key, isComposing }) => key === "Enter" && !isComposing && sitting.check()}
+              />
+            </label>
+            {verdict && <span class={`badge tone-${wrong ? "danger" : "success"}`}>{wrong ? t.wrong : t.right}</span>}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+export function Hints({ sitting }: Props): VNode {
+  const t = useText(courseText);
+  const { hints = [], solution = [] } = sitting.part.value.challenge ?? {};
+  return (
+    <div>
+      {hints.map(({ title, markdown }, i) => (
+        <details key={i} class="lesson-fold">
+          <summary>{title}</summary>
+          <Prose markdown={markdown} />
+          {i === hints.length - 1 && (
+            <Button small icon="play" onClick={() => sitting.review(solution, "solution")}>
+              {t.trySolution}
+            </Button>
+          )}
+        </details>
+      ))}
+    </div>
+  );
+}
+
+export function Judgement({ sitting }: Props): VNode {
+  const t = useText(courseText);
+  const checking = sitting.checking.value;
+  const solution = sitting.course.progress.solution(sitting.place ?? "");
+  return (
+    <div class="lesson-judgement">
+      <div aria-live="polite">
+        <Outcome sitting={sitting} />
+      </div>
+      <div class="row wrap">
+        <Button kind="primary" icon="check" aria-disabled={checking} onClick={() => checking || sitting.check()}>
+          {checking ? t.checking : t.check}
+        </Button>
+        <Button kind="quiet" icon="restart" onClick={() => sitting.startOver()}>
+          {t.startOver}
+        </Button>
+        <span class="grow" />
+        {solution && sitting.author.value !== "link" && <Proof sitting={sitting} answer={solution} />}
+      </div>
+    </div>
+  );
+}
+
+function Outcome({ sitting }: Props): VNode | null {
+  const t = useText(courseText);
+  const locale = useLocale();
+  const { solved, reason } = sitting.verdict.value ?? {};
+  const author = sitting.author.value;
+  const problem = sitting.bench?.problem.value?.message;
+  const fault = sitting.error.value ?? (problem && { phrase: problem });
+  if (fault || reason) {
+    return (
+      <Notice tone="warning">
+        <strong>{author === "link" ? t.linkFails : t.notYet}</strong> {locale.error(fault ?? { phrase: reason })}
+      </Notice>
+    );
+  }
+  if (!solved) return null;
+  const passes = { learner: <strong>{t.solved}</strong>, solution: t.solutionPasses, link: t.linkPasses };
+  return <Notice tone="success">{passes[author]}</Notice>;
+}
+
+function Proof({ sitting, answer }: Props & { answer: string[] }): VNode | null {
+  const t = useText(courseText);
+  const link = useSignal("");
+  useEffect(() => {
+    sitting.linkTo(answer).then((made) => {
+      link.value = made;
+    }, sitting.desk.report);
+  }, [answer.join("\0")]);
+  if (!link.value) return null;
+  return (
+    <CopyButton text={link.value} title={t.linkHelp}>
+      {t.copyLink}
+    </CopyButton>
+  );
+}

@@ -1,0 +1,170 @@
+// One part of a lesson, between the row of its parts and the way to the next.
+
+import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import type { LessonPart, ScenarioBlock } from "../engine";
+import { features } from "../page/features";
+import { Block, Prose, type Scenario } from "../scenario/view";
+import { courseText } from "../text/course";
+import { useText } from "../text/locale";
+import { scenarioText } from "../text/scenario";
+import { Button, Icon, Panel } from "../ui";
+import { ChallengeBlock, Hints, Judgement, Listing } from "./Challenge";
+import { addressOfPlace } from "./course";
+import type { Sitting } from "./sitting";
+
+interface PanelProps {
+  sitting: Sitting;
+  /** Opens another of the lesson's parts. */
+  goTo: (index: number) => void;
+}
+
+export function LessonPanel({ sitting, goTo }: PanelProps): VNode {
+  const t = useText(courseText);
+  const { course, playground, scenario, bench } = sitting;
+  const { entry, language, title, parts } = sitting.lesson.value;
+  const { outline, challenge } = sitting.part.value;
+  const { blocks = [] } = outline;
+  const body = useRef<HTMLDivElement>(null);
+  // The control that led here has gone, and the focus with it.
+  useEffect(() => body.current?.focus({ preventScroll: true }), []);
+
+  function show(block: ScenarioBlock): VNode {
+    if (challenge) return <ChallengeBlock key={block.index} sitting={sitting} block={block} />;
+    if (scenario) return <ReadingBlock key={block.index} scenario={scenario} blocks={blocks} index={block.index} />;
+    return <Listing key={block.index} block={block} />;
+  }
+
+  const list = entry && (
+    <Button kind="quiet" small icon="book" onClick={() => features.openLessons(playground)}>
+      {t.allLessons}
+    </Button>
+  );
+  return (
+    <Panel
+      title={entry ? `${course.entries.indexOf(entry) + 1}. ${title}` : title || t.lessons}
+      class="scenario lesson"
+      actions={list}
+      onClose={() => playground.goHome()}
+    >
+      {parts.length > 1 && <Parts sitting={sitting} goTo={goTo} />}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div ref={body} class="panel-body padded" tabIndex={0}>
+        <div class="stack">
+          <article class="stack" lang={language}>
+            {blocks.map(show)}
+            {challenge && <Hints sitting={sitting} />}
+          </article>
+          {bench && !challenge && <RaceActions sitting={sitting} />}
+          <Onwards sitting={sitting} goTo={goTo} />
+        </div>
+      </div>
+      {challenge && <Judgement sitting={sitting} />}
+    </Panel>
+  );
+}
+
+function Parts({ sitting, goTo }: PanelProps): VNode {
+  const t = useText(courseText);
+  const { entry, parts } = sitting.lesson.value;
+  const label = ({ challenge, outline }: LessonPart): string => {
+    if (challenge) return t.challenge;
+    return outline.blocks?.some(({ kind }) => kind === "lua client") ? t.explore : t.read;
+  };
+  return (
+    <nav class="lesson-parts row wrap" aria-label={t.parts}>
+      {parts.map((part, i) => {
+        const alike = parts.filter((other) => label(other) === label(part));
+        const solved = entry && sitting.course.progress.solution(`${entry.id}/${part.id}`);
+        return (
+          <Button
+            key={part.id}
+            kind="quiet"
+            small
+            icon={solved ? "check" : undefined}
+            title={part.outline.title}
+            aria-current={i === sitting.index ? "step" : undefined}
+            onClick={() => i === sitting.index || goTo(i)}
+          >
+            {alike.length > 1 ? `${label(part)} ${alike.indexOf(part) + 1}` : label(part)}
+            {solved && <span class="visually-hidden"> ({t.solvedMark})</span>}
+          </Button>
+        );
+      })}
+    </nav>
+  );
+}
+
+/**
+ * Code comes from the scenario, which has the learner's edits, and prose from the edition. Where a
+ * quotation asks for a prediction, the paragraph after the block waits until that has run.
+ */
+function ReadingBlock(props: { scenario: Scenario; blocks: ScenarioBlock[]; index: number }): VNode {
+  const t = useText(courseText);
+  const { scenario, blocks, index } = props;
+  const block = blocks[index] as ScenarioBlock;
+  const loaded = scenario.outline.value.blocks ?? [];
+  if (block.kind !== "prose") return <Block scenario={scenario} block={loaded[index] ?? block} />;
+
+  const [question, before] = [blocks[index - 2], loaded[index - 1]];
+  const asked = question?.kind === "prose" && /(^|\n)>.*$/.test(question.body.trimEnd());
+  const [first = "", ...others] = block.body.trim().split(/\n\s*\n/);
+  if (!asked || before?.kind !== "redis" || scenario.position.value >= before.to || first.startsWith("#")) {
+    return <Prose markdown={block.body} />;
+  }
+  return (
+    <>
+      <p class="lesson-veil muted row">
+        <Icon name="eye" />
+        {t.veiled}
+      </p>
+      {others.length > 0 && <Prose markdown={others.join("\n\n")} />}
+    </>
+  );
+}
+
+function RaceActions({ sitting: { playground, part } }: { sitting: Sitting }): VNode {
+  const t = useText(courseText);
+  const { startRoom } = useText(scenarioText);
+  return (
+    <div class="row wrap">
+      <Button icon="edit" onClick={() => features.openRaces(playground, part.value.source)}>
+        {t.editRace}
+      </Button>
+      <Button icon="people" onClick={() => features.newRoom(playground, part.value.source)}>
+        {startRoom}
+      </Button>
+    </div>
+  );
+}
+
+function Onwards({ sitting, goTo }: PanelProps): VNode {
+  const t = useText(courseText);
+  const { course, index, playground } = sitting;
+  const { entry, parts } = sitting.lesson.value;
+  const neighbour = (by: number) => entry && course.entries[course.entries.indexOf(entry) + by];
+  const [earlier, later, next] = [neighbour(-1), neighbour(1), parts[index + 1]];
+  const forward = (text: string, onClick: () => void): VNode => (
+    <Button icon="forward" class="lesson-next" onClick={onClick}>
+      {text}
+    </Button>
+  );
+  return (
+    <div class="lesson-onwards row">
+      {(index > 0 || earlier) && (
+        <Button
+          kind="quiet"
+          icon="back"
+          onClick={() => (index > 0 ? goTo(index - 1) : location.assign(addressOfPlace(earlier?.id ?? "")))}
+        >
+          {t.previous}
+        </Button>
+      )}
+      {next
+        ? forward(next.challenge ? next.outline.title : t.next(next.outline.title), () => goTo(index + 1))
+        : later
+          ? forward(t.nextLesson(course.edition(later).title), () => location.assign(addressOfPlace(later.id)))
+          : entry && forward(t.allLessons, () => features.openLessons(playground))}
+    </div>
+  );
+}

@@ -1,0 +1,200 @@
+// A Sitting is one part of a lesson on a desk of its own: a scenario in the shells, or a race on a
+// bench. If the part is a challenge, it also holds the answer, which only the engine judges.
+
+import { batch, computed, effect, signal } from "@preact/signals";
+import type { LessonPart, LessonResult, LessonVerdict } from "../engine";
+import type { Desk } from "../page/desk";
+import type { Playground } from "../page/playground";
+import { Bench } from "../race/view";
+import { Scenario } from "../scenario/view";
+import { addressOfPlace, type Course, type Lesson } from "./course";
+
+/** How long typing must rest before the race is opened again, in milliseconds. */
+const rest = 400;
+
+/** Whose answer is on show. Only the learner's own counts towards their progress. */
+export type Author = "learner" | "solution" | "link";
+
+export class Sitting {
+  readonly playground: Playground;
+  readonly desk: Desk;
+  readonly lesson;
+  readonly part;
+  readonly bench?: Bench;
+  scenario?: Scenario;
+
+  /** What is typed into the panel. A history or an ordering is taken from the engine when it is checked. */
+  readonly answer = signal<string[]>([]);
+  readonly author = signal<Author>("learner");
+  readonly verdict = signal<LessonVerdict | undefined>(undefined);
+  readonly error = signal<unknown>(undefined);
+  readonly checking = signal(false);
+  /** The answer that the bench has. */
+  #staged: string[] = [];
+  #timer = 0;
+
+  constructor(
+    readonly course: Course,
+    lesson: Lesson,
+    readonly index: number,
+  ) {
+    const current = signal(lesson);
+    this.playground = course.playground;
+    this.lesson = current;
+    this.part = computed(() => current.value.parts[index] as LessonPart);
+    const { blocks = [], clients } = this.part.value.outline;
+    const isRace = blocks.some(({ kind }) => kind === "lua client");
+    this.playground.visit({
+      get name() {
+        return current.value.title;
+      },
+      shells: isRace ? [] : clients,
+    });
+    this.desk = this.playground.desk;
+    if (!isRace) return;
+    this.bench = new Bench(this.playground);
+    this.bench.checkable = !this.kind || this.kind === "fix";
+  }
+
+  get kind(): string | undefined {
+    return this.part.value.challenge?.kind;
+  }
+
+  /** Where progress is kept, if it is. */
+  get place(): string | undefined {
+    const { entry } = this.lesson.value;
+    return entry && `${entry.id}/${this.part.value.id}`;
+  }
+
+  async begin(): Promise<void> {
+    const { source, challenge } = this.part.value;
+    if (this.bench) await this.bench.open(source);
+    else this.scenario = await Scenario.load(this.playground, source);
+    if (!challenge) return;
+    if (this.bench) this.#watch(this.bench);
+    await this.#resume();
+  }
+
+  /** Changes the language and nothing else, if the edition has the same blocks. It says whether it had. */
+  async translate(lesson: Lesson): Promise<boolean> {
+    const shape = (part?: LessonPart): string => `${part?.id} ${part?.outline.blocks?.map(({ kind }) => kind)}`;
+    if (shape(lesson.parts[this.index]) !== shape(this.part.value)) return false;
+    this.lesson.value = lesson;
+    // Assertions have their messages in the lesson's language.
+    if (this.bench && !this.kind) await this.bench.open(this.part.value.source);
+    else if (this.bench) await this.#stage(await this.#current());
+    if (this.verdict.value) await this.check();
+    return true;
+  }
+
+  edit(index: number, text: string): void {
+    batch(() => {
+      this.answer.value = this.answer.value.with(index, text);
+      this.author.value = "learner";
+      this.verdict.value = this.error.value = undefined;
+    });
+    if (this.place) this.course.progress.keepDraft(this.place, this.answer.value);
+    clearTimeout(this.#timer);
+    if (this.bench) this.#timer = window.setTimeout(() => this.#guard(() => this.#stage(this.answer.value)), rest);
+  }
+
+  async startOver(): Promise<void> {
+    // After a look at the solution or a link, the learner's draft is still there to go back to.
+    if (this.place && this.author.value === "learner") this.course.progress.keepDraft(this.place);
+    await this.#resume();
+  }
+
+  /** Shows someone else's answer, and checks it. */
+  async review(answer: string[], author: Author): Promise<void> {
+    if (await this.#take(answer, author)) await this.check();
+  }
+
+  async check(): Promise<void> {
+    this.checking.value = true;
+    await this.#guard(async () => {
+      const answer = await this.#current();
+      if (this.kind === "fix") {
+        await this.#stage(answer);
+        if (!this.bench?.problem.value) await this.bench?.check();
+        return;
+      }
+      if (this.kind === "load") await this.#stage(answer).then(() => this.bench?.load());
+      const { verdict } = await this.#attempt(answer, true);
+      if (verdict) this.#settle(answer, verdict);
+      if (verdict?.solved && this.kind === "predict") await this.scenario?.seek(Infinity);
+    });
+    this.checking.value = false;
+  }
+
+  /** The link that has an answer checked again. */
+  async linkTo(answer: string[]): Promise<string> {
+    const packed = await this.desk.engine.ask("scenario.link", { source: JSON.stringify(answer) });
+    return `${addressOfPlace(this.place ?? "")}&${packed.slice(1)}`;
+  }
+
+  /** Follows what is done on the bench itself: a check from its own button, or an ordering that fails. */
+  #watch(bench: Bench): void {
+    bench.checking.subscribe((checking) => {
+      const { verdict, message } = checking?.report ?? {};
+      if (verdict) this.#settle(this.#staged, { solved: verdict === "holds", reason: message });
+    });
+    if (this.kind !== "break") return;
+    const broken = computed(() => Boolean(bench.stage.value?.violation));
+    effect(() => {
+      if (broken.value) queueMicrotask(() => this.check());
+    });
+  }
+
+  #settle(answer: string[], verdict: LessonVerdict): void {
+    this.verdict.value = verdict;
+    if (verdict.solved && this.author.value === "learner" && this.place) this.course.progress.solve(this.place, answer);
+  }
+
+  async #current(): Promise<string[]> {
+    const { engine } = this.desk;
+    if (this.kind === "reach") return [(await engine.ask("scenario.share", { tidy: false, rebuiltNote: "" })).source];
+    if (this.kind === "break") return [await engine.ask("lesson.schedule")];
+    return this.answer.value;
+  }
+
+  async #resume(): Promise<void> {
+    const { start = [] } = this.part.value.challenge ?? {};
+    const draft = this.course.progress.saved.value.drafts[this.place ?? ""];
+    await this.#take(draft?.length === start.length ? draft : start, "learner");
+  }
+
+  #take(answer: string[], author: Author): Promise<boolean> {
+    batch(() => {
+      this.author.value = author;
+      this.verdict.value = undefined;
+      if (answer.length === this.part.value.challenge?.start?.length) this.answer.value = answer;
+    });
+    return this.#guard(() => this.#stage(answer));
+  }
+
+  async #stage(answer: string[]): Promise<void> {
+    clearTimeout(this.#timer);
+    const { stage } = await this.#attempt(answer, false);
+    this.#staged = answer;
+    await this.bench?.edit(stage);
+    await this.scenario?.replace(stage);
+    if (this.kind === "reach") await this.scenario?.seek(Infinity);
+    if (this.kind === "break" && this.bench?.problem.value) throw { phrase: this.bench.problem.value.message };
+  }
+
+  #attempt(answer: string[], judge: boolean): Promise<LessonResult> {
+    const { source } = this.lesson.value;
+    return this.desk.engine.ask("lesson.attempt", { source, part: this.part.value.id, answer, judge });
+  }
+
+  /** Shows a failure beside the answer that caused it, and says whether there was none. */
+  async #guard(work: () => Promise<void>): Promise<boolean> {
+    this.error.value = undefined;
+    try {
+      await work();
+    } catch (error) {
+      this.error.value = error;
+    }
+    return !this.error.value;
+  }
+}
