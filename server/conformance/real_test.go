@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -49,12 +50,18 @@ func listen(t *testing.T) net.Listener {
 // startRedis runs a real server until the test ends, and returns its address.
 func startRedis(t *testing.T) string {
 	t.Helper()
+	return startRedisIn(t, t.TempDir())
+}
+
+// startRedisIn runs one that keeps its data and its settings in a folder.
+func startRedisIn(t *testing.T, dir string) string {
+	t.Helper()
 	// Redis cannot pick a free port itself, and another process may take the one we pick.
 	for range 5 {
 		l := listen(t)
 		addr := l.Addr().String()
 		must(t, l.Close())
-		if serveRedis(t, addr) {
+		if serveRedis(t, addr, dir) {
 			return addr
 		}
 	}
@@ -62,10 +69,14 @@ func startRedis(t *testing.T) string {
 	return ""
 }
 
-func serveRedis(t *testing.T, addr string) (started bool) {
+func serveRedis(t *testing.T, addr, dir string) (started bool) {
 	t.Helper()
 	host, port, _ := net.SplitHostPort(addr)
-	cmd := exec.CommandContext(t.Context(), "redis-server", "--bind", host, "--port", port, "--dir", t.TempDir())
+	settings := filepath.Join(dir, "redis.conf")
+	file, err := os.OpenFile(settings, os.O_CREATE, 0o600)
+	must(t, err)
+	must(t, file.Close())
+	cmd := exec.CommandContext(t.Context(), "redis-server", settings, "--bind", host, "--port", port, "--dir", dir)
 	log, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
