@@ -1,7 +1,7 @@
 // A Sitting is one part of a lesson on a desk of its own: a scenario in the shells, or a race on a
 // bench. If the part is a challenge, it also holds the answer, which only the engine judges.
 
-import { batch, computed, effect, signal } from "@preact/signals";
+import { batch, computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import type { LessonPart, LessonResult, LessonVerdict } from "../engine";
 import type { Desk } from "../page/desk";
 import type { Playground } from "../page/playground";
@@ -18,8 +18,8 @@ export type Author = "learner" | "solution" | "link";
 export class Sitting {
   readonly playground: Playground;
   readonly desk: Desk;
-  readonly lesson;
-  readonly part;
+  readonly lesson: Signal<Lesson>;
+  readonly part: ReadonlySignal<LessonPart>;
   readonly bench?: Bench;
   scenario?: Scenario;
 
@@ -38,18 +38,12 @@ export class Sitting {
     lesson: Lesson,
     readonly index: number,
   ) {
-    const current = signal(lesson);
     this.playground = course.playground;
-    this.lesson = current;
-    this.part = computed(() => current.value.parts[index] as LessonPart);
+    this.lesson = signal(lesson);
+    this.part = computed(() => this.lesson.value.parts[index] as LessonPart);
     const { blocks = [], clients } = this.part.value.outline;
     const isRace = blocks.some(({ kind }) => kind === "lua client");
-    this.playground.visit({
-      get name() {
-        return current.value.title;
-      },
-      shells: isRace ? [] : clients,
-    });
+    this.playground.visit({ name: lesson.title, shells: isRace ? [] : clients });
     this.desk = this.playground.desk;
     if (!isRace) return;
     this.bench = new Bench(this.playground);
