@@ -1,7 +1,9 @@
 package lesson
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"redlane/engine/phrase"
@@ -36,6 +38,7 @@ type Challenge struct {
 	Start    Answer `json:"start,omitempty"`
 	Solution Answer `json:"solution,omitempty"`
 
+	budget int            // the most commands that a Load may send, if not 0
 	goal   string         // the Lua that judges a Reach
 	solved *scenario.File // the set-up and the solution of a Reach
 }
@@ -112,8 +115,10 @@ func (p *Part) readChallenge(s section, folds []section, lines []string) error {
 		return p.readReach(heading, solution, lines)
 	case Break:
 		cause = p.readBreak(solution)
-	case Fix, Load:
+	case Fix:
 		cause = p.readFix(solution)
+	case Load:
+		cause = cmp.Or(p.readFix(solution), p.readBudget())
 	case Predict:
 		cause = p.readPredict()
 	default:
@@ -179,6 +184,19 @@ func (p *Part) readFix(solution section) *phrase.Phrase {
 	}
 	if len(c.Open) == 0 || !p.isOpenRace() {
 		return phrase.New("this challenge needs a race without a schedule, and a ```lua solution NAME block")
+	}
+	return nil
+}
+
+func (p *Part) readBudget() *phrase.Phrase {
+	for _, b := range p.File.Blocks {
+		if !slices.Equal(b.Words, []string{"budget"}) {
+			continue
+		}
+		number, named := strings.CutPrefix(strings.TrimSpace(b.Body), "commands ")
+		if p.Challenge.budget, _ = strconv.Atoi(number); !named || p.Challenge.budget < 1 {
+			return phrase.New("a budget block holds one line, such as: commands 100")
+		}
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (p *Part) Judge(answer Answer) (Verdict, error) {
 	case kind == Break:
 		return judgeOrdering(source)
 	default:
-		return judgePrograms(source, kind)
+		return p.Challenge.judgePrograms(source)
 	}
 }
 
@@ -76,7 +76,7 @@ func judgeOrdering(source string) (Verdict, error) {
 	return Verdict{Solved: true}, nil
 }
 
-func judgePrograms(source string, kind Kind) (Verdict, error) {
+func (c *Challenge) judgePrograms(source string) (Verdict, error) {
 	r, err := race.Parse(source)
 	if err == nil {
 		r, err = r.Narrow("")
@@ -84,8 +84,8 @@ func judgePrograms(source string, kind Kind) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	if kind == Load {
-		return judgeLoad(r)
+	if c.Kind == Load {
+		return c.judgeLoad(r)
 	}
 	report, err := race.Check(r, race.Options{})
 	if err != nil {
@@ -94,13 +94,15 @@ func judgePrograms(source string, kind Kind) (Verdict, error) {
 	return Verdict{Solved: report.Verdict == race.Holds, Reason: report.Message}, nil
 }
 
-func judgeLoad(r *race.Race) (Verdict, error) {
+func (c *Challenge) judgeLoad(r *race.Race) (Verdict, error) {
 	report, err := race.Simulate(r, r.Load.Settings)
 	switch {
 	case err != nil:
 		return Verdict{}, err
 	case len(report.Failures) > 0:
 		return Verdict{Reason: report.Failures[0].Violation.Message}, nil
+	case c.budget > 0 && report.Commands > c.budget:
+		return Verdict{Reason: phrase.New("{0} commands reached Redis, and the budget is {1}", report.Commands, c.budget)}, nil
 	default:
 		return Verdict{Solved: report.Stopped == nil, Reason: report.Stopped}, nil
 	}

@@ -28,7 +28,7 @@ func TestParts(t *testing.T) {
 	for _, p := range l.Parts {
 		got = append(got, fmt.Sprint(p.ID, " ", p.Title, " ", len(p.Transcript().Steps)))
 	}
-	want := []string{"1 Every kind of part 2", "2 A race 0", "3 Another server 1", "reach Reach 2", "overtake Break 0", "fix Fix 0", "predict Predict 5"}
+	want := []string{"1 Every kind of part 2", "2 A race 0", "3 Another server 1", "reach Reach 2", "overtake Break 0", "fix Fix 0", "predict Predict 5", "load Load 0"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -94,6 +94,8 @@ func TestAnswers(t *testing.T) {
 		{"fix", Answer{""}, "n is not 2"},
 		{"fix", Answer{"assert = function() end"}, "n is not 2"},
 		{"fix", Answer{"```\n````text"}, "cannot hold"},
+		{"load", Answer{""}, "n is not 10"},
+		{"load", Answer{`redis.call("INCR", "n") redis.call("PING")`}, "20 commands"},
 		{"predict", Answer{"２", "X，7", "nil", "wrongtype"}, "solved"},
 		{"predict", Answer{"(integer) 2", `1) "x" 2) "7"`, "(nil)", "(error) WRONGTYPE and so on"}, "solved"},
 		{"predict", Answer{"2", "7 x", "", "ERR"}, "1 of 4"},
@@ -120,6 +122,7 @@ func TestMistakesOfAuthors(t *testing.T) {
 		{"redis solution", "redis", "a block in a hint cannot run"},
 		{"schedule solution", "text", "```schedule solution"},
 		{"lua solution a", "lua solution b", "no client or script here"},
+		{"commands 10", "10", "a budget block holds"},
 		{"## Break", "Break", "a ## section of its own"},
 		{"A list is no string.\n\n</details>", "", "hints end their section"},
 	} {

@@ -189,8 +189,8 @@ func TestOtherAnswers(t *testing.T) {
 		{"13-rate-limiter.md", "fix", lesson.Answer{`return redis.pipeline{{"INCR", "hits"}, {"EXPIRE", "hits", 60}}[1] <= 2`}, "never expires"},
 		{"13-rate-limiter.md", "fix", lesson.Answer{`return redis.call("EVAL", [[local n = redis.call("INCR", KEYS[1])
 			if n == 1 then redis.call("EXPIRE", KEYS[1], 60) end return n]], 1, "hits") <= 2`}, ""},
-		{"15-cutting-traffic.md", "load", lesson.Answer{`return redis.call("GET", "stock") + 0 > 0 and redis.call("DECR", "stock") >= 0`}, "more than 100"},
-		{"15-cutting-traffic.md", "load", lesson.Answer{`return count("app" .. id % 10) <= 11 and redis.call("DECR", "stock") >= 0`}, "more than 100"},
+		{"15-cutting-traffic.md", "load", lesson.Answer{`return redis.call("GET", "stock") + 0 > 0 and redis.call("DECR", "stock") >= 0`}, "the budget is 100"},
+		{"15-cutting-traffic.md", "load", lesson.Answer{`return count("app" .. id % 10) <= 11 and redis.call("DECR", "stock") >= 0`}, "110 commands"},
 		{"16-red-packets.md", "fix", lesson.Answer{who + `if redis.call("HSETNX", "winners", name, 0) == 1 then
 			redis.call("HSET", "winners", name, redis.call("LPOP", "packet")) end`}, ""},
 		{"19-better-lock.md", "lease", lesson.Answer{`redis.call("SET", KEYS[1], ARGV[1], "NX", "PX", 10000)`, `redis.call("DEL", KEYS[1])`}, "your own lock"},

@@ -112,7 +112,12 @@ export class Sitting {
         if (!this.bench?.problem.value) await this.bench?.check();
         return;
       }
-      if (this.kind === "load") await this.#stage(answer).then(() => this.bench?.load());
+      if (this.kind === "load") {
+        // The run on the bench can be cancelled, which the judge's cannot, so it goes first.
+        await this.#stage(answer);
+        await this.bench?.load();
+        if (this.bench?.loads.value.length === 0) return;
+      }
       const { verdict } = await this.#attempt(answer, true);
       if (verdict) this.#settle(answer, verdict);
       if (verdict?.solved && this.kind === "predict") await this.scenario?.seek(Infinity);

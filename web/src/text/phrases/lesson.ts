@@ -19,7 +19,9 @@ export const lesson: Record<string, string> = {
     "这个挑战需要一个不带 schedule 的竞态，以及 ```lua solution NAME 代码块",
   "this challenge needs a last ```redis block with the commands to predict, and no client programs":
     "这个挑战的最后一个 ```redis 代码块要列出待预测的命令，且不能有客户端程序",
+  "a budget block holds one line, such as: commands 100": "budget 代码块里只写一行，例如：commands 100",
 
+  "{0} commands reached Redis, and the budget is {1}": "有 {0} 条命令到达了 Redis，而上限是 {1} 条",
   "this answer does not fit the challenge, which may have changed since": "这份答案与挑战对不上，挑战可能后来改过",
   "an answer cannot hold ``` or ~~~; give only what goes between the fences":
     "答案里不能出现 ``` 或 ~~~；只写代码块里面的内容",
