@@ -1,18 +1,26 @@
 package race
 
 // Generated races, each checked three ways: with reduction, without, and if it is
-// small by playing every ordering on a Stepper, which merges nothing at all.
+// small by playing every ordering on a Stepper, which merges nothing at all. They
+// must agree on the verdict, the shortest failure, and the results that can come out.
 // RACES=20000 runs more of them.
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 )
+
+const maxStates = 5000
+
+var alwaysReadsResults = regexp.MustCompile("lua always\n.*results")
 
 type generator struct{ *rand.Rand }
 
@@ -26,7 +34,8 @@ var themes = [][]string{
 		`v = redis.call("SETNX", $k, id)`, `v = redis.call("DBSIZE")`, `redis.call("FLUSHDB")`, `redis.call("SELECT", 1)`,
 		`v = redis.call("EVAL", "return redis.call('INCR', 'b')", 0)`, `v = redis.pipeline{{"INCR", "a"}, {"INCR", "b"}}[2]`},
 	{`redis.call("WATCH", $k)`, `v = redis.call("INCR", $k)`, `redis.call("UNWATCH")`, `redis.call("SET", $k, 1, "PX", 20)`, `sleep(30)`,
-		`v = redis.pipeline{{"MULTI"}, {"INCR", $k}, {"EXEC"}}[3] and 1 or 0`},
+		`v = redis.pipeline{{"MULTI"}, {"INCR", $k}, {"EXEC"}}[3] and 1 or 0`,
+		`redis.call("WATCH", "a") redis.call("MULTI") v = redis.call("EXEC") and 1 or 2`, `redis.call("SET", "a", 1)`},
 	{`v = redis.call("SET", $k, 1, "NX", "PX", 20) and 1 or 0`, `sleep(10 * $n)`, `v = redis.call("PTTL", $k) / 10`, `v = redis.call("PEXPIRE", $k, 10)`,
 		`v = redis.call("PERSIST", $k)`, `v = redis.call("EXISTS", $k)`, `v = redis.call("TIME")[2] / 10000`,
 		`v = redis.call("PEXPIREAT", $k, 1767225600020)`},
@@ -80,10 +89,40 @@ func (g generator) race() string {
 	return blocks(pairs...)
 }
 
+// ending is how an ordering came out, whichever copy of a program got which result.
+func ending(r *Race, w *world) string {
+	results, from := resultsOf(w), 0
+	for _, p := range r.Programs {
+		slices.Sort(results[from : from+p.Copies])
+		from += p.Copies
+	}
+	return fmt.Sprintf("%q %v", results, w.counts.counters)
+}
+
+// searchAll returns a report, and every ending that the search met.
+func searchAll(t *testing.T, source string, plain bool) (report *Report, endings map[string]bool) {
+	s := NewSearch(parse(t, source), Options{MaxStates: maxStates, NoReduction: plain})
+	defer s.Close()
+	for report == nil {
+		var err error
+		if report, err = s.Advance(1 << 20); err != nil {
+			t.Fatalf("%v\n%s", err, source)
+		}
+	}
+	endings = map[string]bool{}
+	for id := range int32(len(s.states)) {
+		if s.load(id); len(s.edgesOf(id)) == 0 {
+			endings[ending(s.race, &s.here)] = true
+		}
+	}
+	return report, endings
+}
+
 // enumeration is what playing every ordering shows.
 type enumeration struct {
 	orderings, shortest int // shortest is -1 if none fails
 	budget              int
+	endings             map[string]bool
 }
 
 func (e *enumeration) visit(t *testing.T, s *Stepper) {
@@ -96,6 +135,7 @@ func (e *enumeration) visit(t *testing.T, s *Stepper) {
 	moves, depth := s.offered(), len(s.played)
 	if len(moves) == 0 {
 		e.orderings++
+		e.endings[ending(s.race, &s.world)] = true
 	}
 	for i := 0; i < len(moves) && e.budget > 0; i++ {
 		e.budget--
@@ -118,12 +158,18 @@ func TestReductionsChangeNoVerdict(t *testing.T) {
 	seen := map[string]int{}
 	for seed := range races {
 		source := generator{rand.New(rand.NewPCG(uint64(seed), 6))}.race()
-		reduced, plain := check(t, source, Options{MaxStates: 5000}), check(t, source, Options{MaxStates: 5000, NoReduction: true})
-		if seen[string(plain.Verdict)]++; plain.Verdict == Incomplete {
+		reduced, reducedEndings := searchAll(t, source, false)
+		plain, endings := searchAll(t, source, true)
+		if seen[string(plain.Verdict)]++; plain.States > maxStates { // even a violation may then not be the shortest
 			continue
 		}
-		if reduced.Verdict != plain.Verdict || len(reduced.Steps) != len(plain.Steps) {
+		// A loop that is endless for one copy may, for another, lead to results that fail. Reduction then shows those.
+		eitherWay := len(plain.Loop) > 0 && len(plain.Steps) < len(reduced.Steps) && alwaysReadsResults.MatchString(source)
+		if reduced.Verdict != plain.Verdict || len(reduced.Steps) != len(plain.Steps) && !eitherWay {
 			t.Fatalf("seed %d: %s in %d steps with reduction, but %s in %d without\n%s", seed, reduced.Verdict, len(reduced.Steps), plain.Verdict, len(plain.Steps), source)
+		}
+		if plain.Verdict == Holds && !maps.Equal(reducedEndings, endings) {
+			t.Fatalf("seed %d: it ends in %v with reduction, but in %v without\n%s", seed, reducedEndings, endings, source)
 		}
 		if reduced.States < plain.States {
 			seen["reduced"]++
@@ -135,13 +181,13 @@ func TestReductionsChangeNoVerdict(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		all := enumeration{shortest: -1, budget: 300}
+		all := enumeration{shortest: -1, budget: 300, endings: map[string]bool{}}
 		all.visit(t, stepper)
 		if stepper.Close(); all.budget == 0 {
 			continue
 		}
 		seen["enumerated"]++
-		if all.shortest >= 0 && (plain.Verdict != Violated || len(plain.Steps) != all.shortest) || all.shortest < 0 && plain.Schedules != strconv.Itoa(all.orderings) {
+		if all.shortest >= 0 && (plain.Verdict != Violated || len(plain.Steps) != all.shortest) || all.shortest < 0 && (plain.Schedules != strconv.Itoa(all.orderings) || !maps.Equal(endings, all.endings)) {
 			t.Fatalf("seed %d: %s in %d steps with %s schedules, but playing them all gives %+v\n%s", seed, plain.Verdict, len(plain.Steps), plain.Schedules, all, source)
 		}
 	}

@@ -122,7 +122,7 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"odd word":          {blocks("lua client a demon", ping), 1, "not by demon"},
 		"same name":         {blocks("lua client a x2", ping, "lua client a1", ping), 4, "already a client named a1"},
 		"odd fault":         {blocks("lua client a", ping, "faults", "crash 1\npause 1"), 6, "a fault is written as"},
-		"misspelt":          {blocks("lua client a", ping, "lua finaly", "assert(false)"), 4, "did you mean ```lua finally"},
+		"misspelt":          {blocks("lua client a", ping, "lua finallly", "assert(false)"), 4, "did you mean ```lua finally"},
 		"no lua":            {blocks("lua client a", ping, "always", "assert(false)"), 4, "did you mean ```lua always"},
 		"odd setting":       {blocks("lua client a", ping, "load", "delay soon"), 5, "delay must be a time"},
 		"odd variant":       {blocks("lua client a", ping, "load", "variant v: b"), 5, "no client named b"},

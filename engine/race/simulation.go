@@ -6,7 +6,6 @@ package race
 // queue, in microseconds, so the same settings always give the same figures.
 
 import (
-	"container/heap"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -37,7 +36,6 @@ type Simulation struct {
 	clientOf  map[journal.ConnID]*simClient
 	events    eventQueue
 	now       int64
-	sequence  int64
 	busyUntil int64 // when Redis will have run all that it has been sent
 	working   int   // the clients that are neither done nor daemons
 
@@ -84,11 +82,6 @@ func NewSimulation(r *Race, settings Settings) (*Simulation, error) {
 	}
 	s.lab.seed = settings.Seed
 	makeRoomForAll(e)
-	e.server.Observe(func(e redis.Event) {
-		if e.Kind == redis.KeyWritten || e.Kind == redis.KeyExpired || e.Kind == redis.Flushed {
-			s.change(readsRedis)
-		}
-	})
 	seats := s.lab.seats
 	s.clients, s.results = make([]simClient, len(seats)), make([]string, len(seats))
 	for i, seat := range seats {
@@ -98,7 +91,7 @@ func NewSimulation(r *Race, settings Settings) (*Simulation, error) {
 			c.began = s.upTo(settings.Spread)
 			s.working++
 		}
-		s.schedule(&c.event, event{kind: resumes, client: c, at: c.began})
+		s.events.push(&c.event, event{kind: resumes, client: c, at: c.began})
 	}
 	return s, nil
 }
@@ -169,20 +162,21 @@ func (s *Simulation) Advance(events int) (*LoadReport, error) {
 }
 
 func (s *Simulation) isOver() bool {
-	if len(s.events) == 0 && !s.engine.timers().mayWake {
+	if s.events.empty() && !s.engine.timers().mayWake {
 		return true
 	}
 	return s.working == 0 && s.now > s.quiet.since+quietTime
 }
 
 func (s *Simulation) handleNext() error {
-	if at, ok := s.engine.server.NextTick(); ok && (len(s.events) == 0 || (at-s.epoch)*1000 <= s.events[0].at) {
+	if at, ok := s.engine.server.NextTick(); ok && (s.events.empty() || (at-s.epoch)*1000 <= s.events.next()) {
 		s.now = max(s.now, (at-s.epoch)*1000)
 		s.engine.advance(max(at-s.engine.now, 0))
+		s.changed |= readsRedis
 		s.dispatchOutput()
 		return nil
 	}
-	e := heap.Pop(&s.events).(*event)
+	e := s.events.pop()
 	c := e.client
 	switch s.now = e.at; e.kind {
 	case reachesRedis:
@@ -234,7 +228,7 @@ func (s *Simulation) act(c *simClient) error {
 		s.end(c)
 		return nil
 	}
-	s.schedule(&c.event, next)
+	s.events.push(&c.event, next)
 	return nil
 }
 
@@ -268,7 +262,7 @@ func (s *Simulation) noteRetry(c *simClient) {
 
 func (s *Simulation) queueAtRedis(c *simClient) {
 	s.busyUntil = max(s.busyUntil, s.now) + s.settings.Service
-	s.schedule(&c.event, event{kind: runs, client: c, at: s.busyUntil})
+	s.events.push(&c.event, event{kind: runs, client: c, at: s.busyUntil})
 }
 
 // run has Redis run a client's command.
@@ -280,7 +274,11 @@ func (s *Simulation) run(c *simClient) error {
 	}
 	s.report.Commands++
 	c.blocked = true
+	writes := s.engine.server.Writes()
 	err := s.engine.send(c.conn, c.at)
+	if s.engine.server.Writes() != writes {
+		s.change(readsRedis)
+	}
 	s.dispatchOutput()
 	return err
 }
@@ -299,15 +297,15 @@ func (s *Simulation) dispatchOutput() {
 		isReply := a.kind != redis.Push && c.blocked
 		if isReply && c.at.moreToSend && a.kind == redis.Reply {
 			c.blocked = false
-			s.schedule(&c.event, event{kind: resumes, client: c, at: s.now, text: a.text})
+			s.events.push(&c.event, event{kind: resumes, client: c, at: s.now, text: a.text})
 			continue
 		}
 		c.lastArrival = max(c.lastArrival, s.now+s.trip())
 		if isReply {
 			c.blocked = false
-			s.schedule(&c.event, event{kind: resumes, client: c, at: c.lastArrival, text: a.text})
+			s.events.push(&c.event, event{kind: resumes, client: c, at: c.lastArrival, text: a.text})
 		} else if a.kind == redis.Push || c.listening {
-			s.schedule(new(event), event{kind: bringsMessage, client: c, at: c.lastArrival, text: a.text})
+			s.events.push(new(event), event{kind: bringsMessage, client: c, at: c.lastArrival, text: a.text})
 		}
 	}
 	s.engine.output = s.engine.output[:0]
@@ -341,41 +339,3 @@ func (s *Simulation) assert(kind ViolationKind) (read inputs, err error) {
 func (s *Simulation) trip() int64 { return s.settings.Delay + s.upTo(s.settings.Jitter) }
 
 func (s *Simulation) upTo(most int64) int64 { return int64(s.random.Uint64() % uint64(most+1)) }
-
-type eventKind uint8
-
-const (
-	resumes eventKind = iota // the client's program goes on, with text as its reply
-	reachesRedis
-	runs
-	bringsMessage
-)
-
-type event struct {
-	at, sequence int64
-	kind         eventKind
-	client       *simClient
-	text         string
-}
-
-func (s *Simulation) schedule(slot *event, e event) {
-	s.sequence++
-	*slot, slot.sequence = e, s.sequence
-	heap.Push(&s.events, slot)
-}
-
-type eventQueue []*event
-
-func (q eventQueue) Len() int      { return len(q) }
-func (q eventQueue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q *eventQueue) Push(e any)   { *q = append(*q, e.(*event)) }
-
-func (q eventQueue) Less(i, j int) bool {
-	return q[i].at < q[j].at || q[i].at == q[j].at && q[i].sequence < q[j].sequence
-}
-
-func (q *eventQueue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
-}

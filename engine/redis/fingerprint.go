@@ -242,3 +242,6 @@ func OnlyLooks(args []string) bool {
 	}
 	return slices.Contains([]string{"ping", "echo", "select", "time", "info", "lastsave", "client|list"}, cmd.name)
 }
+
+// Writes returns a count that grows whenever a command changes a key.
+func (s *Server) Writes() int64 { return s.disk.writes }
