@@ -20,7 +20,7 @@ export function Playback({ scenario }: { scenario: Scenario }): VNode {
 
   return (
     <fieldset class="playback" aria-label={t.playback}>
-      <div class="row">
+      <div class="row wrap">
         <Button
           kind="primary"
           class="playback-play"
