@@ -18,6 +18,26 @@ bob> SET stock 9
 OK
 \`\`\`
 `;
+const challenge = `## Sell out
+
+~~~redis
+alice> SET stock 1
+~~~
+~~~challenge reach
+Sell it.
+~~~
+~~~lua goal
+assert(redis.call("GET", "stock") == "0", "some are left")
+~~~
+
+<details><summary>Solution</summary>
+
+~~~redis solution
+alice> DECR stock
+~~~
+
+</details>
+`;
 const race = readFileSync("src/race/examples/oversell.md", "utf8");
 const played = '<redlane-scenario src="stock.md" played></redlane-scenario>';
 
@@ -80,6 +100,19 @@ test("a race is checked, shared and mended in place", async ({ app, page, blog, 
   await page.getByRole("tab", { name: "Race" }).click();
   await expect(page.locator(".notice.tone-success")).toContainText("Holds");
   expect(page.url()).toBe(blog.url);
+});
+
+test("a lesson's challenge is checked, and nothing is stored", async ({ app, page, blog, baseURL }) => {
+  blog.write("lesson.md", `# Stock\n\n${lostUpdate}\n${challenge}`);
+  await openPost(app, blog, `${loader(baseURL)}<redlane-scenario src="lesson.md"></redlane-scenario>`);
+  await button(page, "Challenge").click();
+  await expect(app.shell("alice").output).toContainText("SET stock 1");
+  await app.shell("alice").run("DECR stock");
+  await button(page, "Check").click();
+  await expect(page.locator(".notice.tone-success")).toContainText("Solved");
+  await app.expectAccessible();
+  expect(page.url()).toBe(blog.url);
+  expect(await page.context().storageState({ indexedDB: true })).toEqual({ cookies: [], origins: [] });
 });
 
 test("inline text may be indented, bare, or a link", async ({ app, page, blog, baseURL }) => {

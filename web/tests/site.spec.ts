@@ -41,7 +41,7 @@ test("after one visit all of it works without the server", async ({ app, page, h
   await app.open(`${site}?from=somewhere`);
   expect(await app.shell("alice").reply("GET k")).toBe('"saved"');
   await app.button("Lessons").click();
-  await page.getByRole("link", { name: /lost update/i }).click();
+  await page.getByRole("link", { name: "The lost update", exact: true }).click();
   await app.button("Run").first().click();
   await expect(page.locator(".played").first()).toBeVisible();
 });
@@ -52,8 +52,8 @@ test("an author's lessons replace ours, and a new version shows at once", async 
   const expectLesson = async (title) => {
     await page.goto("about:blank");
     await app.open(`${site}#lessons`);
-    await expect(page.locator('a[href*="#lesson="]')).toHaveText([new RegExp(title)]);
-    await page.getByRole("link", { name: title }).click();
+    await expect(page.locator(".course-item")).toHaveText([new RegExp(title)]);
+    await page.getByRole("link", { name: title, exact: true }).click();
     await app.button("Run").click();
     await expect(page.locator(".played")).toContainText("(integer) 1");
   };

@@ -45,7 +45,7 @@ export function LessonPanel({ sitting, goTo }: PanelProps): VNode {
       title={entry ? `${course.entries.indexOf(entry) + 1}. ${title}` : title || t.lessons}
       class="scenario lesson"
       actions={list}
-      onClose={() => playground.goHome()}
+      onClose={playground.options.embedded ? undefined : () => playground.goHome()}
     >
       {parts.length > 1 && <Parts sitting={sitting} goTo={goTo} />}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}

@@ -1,4 +1,4 @@
-// A scenario or a race in a column of someone's page: tabs above a timeline.
+// A scenario, race or lesson in a column of someone's page: tabs above a timeline.
 
 import { type Signal, signal, useSignal, useSignalEffect } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
@@ -39,8 +39,9 @@ async function open(playground: Playground, content: Content | Error): Promise<V
   if (content instanceof Error) throw content;
   const { engine, locale } = playground;
   const source = await readScenario(playground, content.from);
-  const { title, race, problem } = await engine.ask("scenario.check", { source });
+  const { title, race, lesson, problem } = await engine.ask("scenario.check", { source });
   if (problem) throw new Error(describeProblem(locale, problem));
+  if (lesson) return openLesson(playground, source, title);
   if (race) return openRace(playground, source, title);
   const scenario = await Scenario.load(playground, source);
   if (content.played) await scenario.seek(Number.POSITIVE_INFINITY);
@@ -62,6 +63,24 @@ async function openRace(playground: Playground, source: string, title: string): 
     );
   };
   return <Race />;
+}
+
+async function openLesson(playground: Playground, source: string, title: string): Promise<VNode> {
+  await (await import("../course")).openLessonSource(playground, source);
+  return <Lesson source={signal(source)} title={title} />;
+}
+
+/** Each of a lesson's parts has a desk of its own, and fills the playground's slots. */
+function Lesson({ source, title }: Pick<LayoutProps, "source" | "title">): VNode {
+  const { side, main, desk } = usePlayground();
+  const t = useText(embedText);
+  const { shells } = useText(pageText);
+  return (
+    <Layout key={desk} kind="lesson" title={title} source={source} names={[t.lesson, main.value ? t.race : shells]}>
+      <div class="embed-first">{side.value}</div>
+      <div class="embed-second frame-main">{main.value ?? <Panes />}</div>
+    </Layout>
+  );
 }
 
 function Embed({ body }: { body: Signal<VNode> }): VNode {
@@ -89,7 +108,7 @@ function Transcripts({ scenario, title }: { scenario: Scenario; title: string })
 }
 
 interface LayoutProps {
-  kind: "transcripts" | "race";
+  kind: "transcripts" | "race" | "lesson";
   title: string;
   source: Signal<string>;
   /** The tabs of the two children. */

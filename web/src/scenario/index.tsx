@@ -113,8 +113,9 @@ export async function openSource(playground: Playground, source: string): Promis
   effect(() => void keepInAddress(scenario.desk, scenario.source.value));
 }
 
-/** Makes the address a link to the scenario, so that a reload keeps it and its edits. */
+/** Makes the address a link to the scenario, so that a reload keeps it and its edits. An embed has no address. */
 export async function keepInAddress(desk: Desk, source: string): Promise<void> {
+  if (desk.playground.options.embedded) return;
   const fragment = await desk.engine.ask("scenario.link", { source }).catch(() => "");
   if (!desk.closed) history.replaceState(null, "", addressOf(fragment));
 }

@@ -4,6 +4,7 @@ export const embedText = catalogue({
   run: ["Run", "运行"],
   tryYourOwn: ["Try your own commands", "试试自己的命令"],
   race: ["Race", "竞态"],
+  lesson: ["Lesson", "课程"],
   source: ["Source", "源码"],
   open: ["Open in redlane", "在 redlane 中打开"],
   unreachable: [
