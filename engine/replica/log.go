@@ -70,6 +70,13 @@ func (r *Replica) Entries(from, to int) iter.Seq2[int, journal.Entry] {
 	}
 }
 
+func (r *Replica) list(from, to int) (entries []journal.Entry) {
+	for _, e := range r.Entries(from, to) {
+		entries = append(entries, e)
+	}
+	return entries
+}
+
 // cutLog discards the entries from index on.
 func (r *Replica) cutLog(index int) {
 	keep := countUpTo(r.history.Log, index-1)

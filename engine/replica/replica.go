@@ -33,8 +33,8 @@ type History struct {
 // a rewind. It must not change the replica.
 type Observer interface {
 	// Begin says that there is a new engine, which stands before the entry at index. Whatever the
-	// observer holds from that entry on is void. The entries from index follow; index may be past
-	// those seen so far, where a replay skips a script that ran for long.
+	// observer holds from that entry on is void. The entries from index follow. A replay may leave
+	// out some or all of those across which a slow script ran, and then begins again after them.
 	Begin(server *redis.Server, index int)
 	// Before announces an entry. Its Data stays valid.
 	Before(index int, e journal.Entry)

@@ -33,10 +33,7 @@ func (r *Replica) Truncate(index int) error {
 	h.Checkpoints = slices.Delete(h.Checkpoints, countUpTo(h.Checkpoints, index), len(h.Checkpoints))
 
 	// If a script is now running again, its entries go back to being unsettled.
-	var unsettled []journal.Entry
-	for _, e := range r.Entries(settled, index) {
-		unsettled = append(unsettled, e)
-	}
+	unsettled := r.list(settled, index)
 	r.cutLog(settled)
 	for _, e := range unsettled {
 		r.write(&e)
@@ -57,6 +54,7 @@ func (r *Replica) Observe(o Observer) error {
 			if err != nil {
 				return err
 			}
+			r.skim(server, slowFrom, indexOf(checkpoint))
 			server.Close()
 			from = checkpoint
 		}
@@ -68,6 +66,22 @@ func (r *Replica) Observe(o Observer) error {
 	r.replace(server)
 	r.resetBudget()
 	return nil
+}
+
+// skim shows the observers a slow script without running it all again. If a client ended it, as with
+// SCRIPT KILL, its slices were beside the point, and the last of each run of ticks is enough to move the
+// clock. If it ended by itself there is no short way to its result, and they are shown nothing.
+func (r *Replica) skim(server *redis.Server, from, to int) {
+	entries := r.list(from, to)
+	if entries[len(entries)-1].Kind == journal.Tick {
+		return
+	}
+	for i, e := range entries {
+		if e.Kind != journal.Tick || entries[i+1].Kind != journal.Tick {
+			applyObserved(server, r.observers, from+i, e)
+			server.Output().Reset()
+		}
+	}
 }
 
 func (r *Replica) checkpointBefore(index int) (string, error) {

@@ -60,8 +60,8 @@ func TestRewindIntoAScript(t *testing.T) {
 	}
 }
 
-func TestAReloadSkipsASlowScript(t *testing.T) {
-	r, eval := runaway(t, 70)
+func TestAReloadSkimsASlowScript(t *testing.T) {
+	r, eval := runaway(t, 130)
 	apply(t, r, command(2, "SCRIPT", "KILL"))
 	r.Idle()
 	apply(t, r, command(2, "GET", "k"))
@@ -70,7 +70,9 @@ func TestAReloadSkipsASlowScript(t *testing.T) {
 	loaded, err := replica.Load(records(r))
 	must(t, err)
 	seen := observe(t, loaded.Replica)
-	if len(seen.outputs) != eval+2 || seen.outputs[r.Next()-1] != "$4\r\nkept\r\n" {
+	const shown = 4 // the EVAL, one tick, the kill and the GET
+	if len(seen.outputs) != eval+shown || !strings.Contains(seen.outputs[r.Next()-2], "Script killed") ||
+		seen.outputs[r.Next()-1] != "$4\r\nkept\r\n" {
 		t.Errorf("the observer saw %v", seen.outputs)
 	}
 	if digest(t, loaded.Replica.Server()) != digest(t, r.Server()) {

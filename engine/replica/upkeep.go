@@ -23,8 +23,8 @@ const (
 	observedWork, observedBytes     = 8 << 10, 64
 	unobservedWork, unobservedBytes = 64 << 10, 4
 
-	// slowScriptEntries is how many entries a script may run across and still be replayed for observers.
-	slowScriptEntries = 64
+	// slowScriptEntries is how many entries a script may run across and still be replayed in full for observers.
+	slowScriptEntries = 128
 )
 
 type budget struct {
@@ -92,7 +92,7 @@ func (r *Replica) Idle() {
 func (r *Replica) maintain(began int) {
 	slowFrom := r.next
 	if r.next-began > slowScriptEntries {
-		slowFrom = began + 1
+		slowFrom = began
 	}
 	r.checkpoint(slowFrom)
 	r.budget.work = r.allowance()
