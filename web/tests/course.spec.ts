@@ -238,8 +238,11 @@ test("an author's file opens as a lesson", async ({ app, page }) => {
   await expect(outcome(app)).toContainText("Solved!");
 });
 
-test("a lesson's race becomes a room", async ({ app, page }) => {
+test("a lesson's race can be edited, and becomes a room", async ({ app, page }) => {
   await open(app, "red-packets/2");
+  await app.button("Edit this race").click();
+  await expect(page).toHaveURL(/#s1=/);
+  await page.goBack();
   await app.button("Start a room from this").click();
   await expect(page).toHaveURL(/\/r\//);
   await expect(page.getByText("RPUSH packet 17 52 31")).toBeVisible();

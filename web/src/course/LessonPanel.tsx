@@ -126,9 +126,14 @@ function ReadingBlock(props: { scenario: Scenario; blocks: ScenarioBlock[]; inde
 function RaceActions({ sitting: { playground, part } }: { sitting: Sitting }): VNode {
   const t = useText(courseText);
   const { startRoom } = useText(scenarioText);
+  function edit(): void {
+    // The race takes over the address, and Back should lead here.
+    history.pushState(null, "", location.href);
+    features.openRaces(playground, part.value.source);
+  }
   return (
     <div class="row wrap">
-      <Button icon="edit" onClick={() => features.openRaces(playground, part.value.source)}>
+      <Button icon="edit" onClick={edit}>
         {t.editRace}
       </Button>
       <Button icon="people" onClick={() => features.newRoom(playground, part.value.source)}>
