@@ -29,8 +29,9 @@ type wait struct {
 }
 
 type readyKey struct {
-	name   string // scoped
-	writer journal.ConnID
+	name       string // scoped
+	writer     journal.ConnID
+	lostStream bool // so its groups' readers are woken, to be told
 }
 
 // deadlineInSeconds reads a time-out such as BLPOP's. A deadline of 0 means never.
@@ -83,6 +84,9 @@ func (c *call) block(keys []string, wants store.Type, deadline int64) error {
 	}
 	s, w := c.server, c.conn.wait
 	if w == nil { // otherwise it was woken in vain, and keeps its deadline
+		if err := s.refuseIfFull(&s.waiters); err != nil {
+			return err
+		}
 		w = &wait{server: s, conn: c.conn, args: slices.Clone(c.args), keys: slices.Clone(keys), wants: wants, deadline: deadline}
 		c.conn.wait = w
 	}
@@ -115,16 +119,29 @@ func (s *Server) interrupt(c *conn, answer func(*call) error) {
 	s.runnable = append(s.runnable, c)
 }
 
-func (s *Server) markReady(db *database, key string) {
+// markReady gives the key's waiters a turn once the command is over. It returns nil if there are none.
+func (s *Server) markReady(db *database, key string) *readyKey {
 	name := scoped(db, key)
-	if s.waiters.size(name) == 0 || slices.ContainsFunc(s.readyKeys, func(k readyKey) bool { return k.name == name }) {
-		return
+	ready := s.readyByName[name]
+	if ready != nil || s.waiters.size(name) == 0 {
+		return ready
 	}
-	ready := readyKey{name: name}
+	ready = &readyKey{name: name}
 	if s.acting != nil {
 		ready.writer = s.acting.id
 	}
-	s.readyKeys = append(s.readyKeys, ready)
+	if s.readyByName == nil {
+		s.readyByName = map[string]*readyKey{}
+	}
+	s.readyKeys, s.readyByName[name] = append(s.readyKeys, ready), ready
+	return ready
+}
+
+// markLost is markReady for a key that may have held a stream, and no longer holds that one.
+func (s *Server) markLost(db *database, key string) {
+	if ready := s.markReady(db, key); ready != nil {
+		ready.lostStream = true
+	}
 }
 
 func (s *Server) wakeWaiters() {
@@ -135,16 +152,34 @@ func (s *Server) wakeWaiters() {
 	for len(s.readyKeys) > 0 {
 		ready := s.readyKeys[0]
 		s.readyKeys = s.readyKeys[1:]
-		index, key := splitScoped(ready.name)
-		for _, c := range s.waiters.members(ready.name) {
-			// A group's reader is also woken by the loss of its stream, to be told so.
-			if r := s.databases[index].find(key); r != nil && r.value.Type() == c.wait.wants || c.lastCommand.name == "xreadgroup" {
-				s.waiters.leaveAll(c)
-				s.endWait(c, Event{Kind: Woken, Other: ready.writer, DB: index, Key: key}, (*call).execute)
-			}
-		}
+		delete(s.readyByName, ready.name)
+		s.wakeWaitersOf(ready)
 	}
 	s.waking = false
+}
+
+// wakeWaitersOf goes through a key's queue once: a client that is woken in vain joins its end again.
+func (s *Server) wakeWaitersOf(ready *readyKey) {
+	index, key := splitScoped(ready.name)
+	seat := s.waiters.first(ready.name)
+	for range s.waiters.size(ready.name) {
+		c, r := seat.Value.(*conn), s.databases[index].find(key)
+		if r == nil && !ready.lostStream {
+			return
+		}
+		seat = seat.Next()
+		if r != nil && r.value.Type() == c.wait.wants || c.lastCommand.name == "xreadgroup" {
+			s.waiters.leaveAll(c)
+			s.endWait(c, Event{Kind: Woken, Other: ready.writer, DB: index, Key: key}, (*call).executeAgain)
+		}
+	}
+}
+
+func (c *call) executeAgain() error {
+	if err := c.server.refuseAtCeiling(c.command); err != nil {
+		return err
+	}
+	return c.execute()
 }
 
 // endWait has answer produce the reply that a blocked client is waiting for.
@@ -169,7 +204,7 @@ func (w *wait) expire() {
 	if w.timer.due == w.deadline {
 		w.server.endWait(w.conn, Event{Kind: Released}, timeOut)
 	} else {
-		w.server.endWait(w.conn, Event{Kind: Woken, DB: w.conn.db, Key: w.keys[0]}, (*call).execute)
+		w.server.endWait(w.conn, Event{Kind: Woken, DB: w.conn.db, Key: w.keys[0]}, (*call).executeAgain)
 	}
 }
 

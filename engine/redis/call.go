@@ -42,8 +42,8 @@ func (c *call) prepare(cmd *command, args []string) {
 
 func (c *call) execute() error {
 	c.executed = true
-	if c.server.config.appendOnly && c.command.flags&writes != 0 {
-		c.server.logWrite(c)
+	if c.server.config.appendOnly && c.command.flags&logged != 0 {
+		return c.runAndLog()
 	}
 	return c.command.run(c)
 }

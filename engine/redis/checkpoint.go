@@ -209,7 +209,9 @@ func (n *conn) code(c *codec, s *Server) {
 	c.texts(&n.name, &n.libName, &n.libVersion)
 	t, blocked := &n.transaction, n.wait != nil
 	c.flags(&n.resp3, &n.authenticated, &n.monitoring, &n.noEvict, &n.noTouch, &n.muted, &t.open, &t.doomed, &t.spoiled, &blocked)
-	c.command(&n.lastCommand)
+	if c.command(&n.lastCommand); c.reading() && n.lastCommand != nil {
+		n.lastName = n.lastCommand.name
+	}
 	c.list(&n.held)
 	if c.reading() {
 		n.requests = resp.DecodeRequests(c.r)

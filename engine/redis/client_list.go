@@ -81,7 +81,7 @@ func clientList(c *call) error {
 	}
 	var lines strings.Builder
 	for _, other := range conns {
-		if lines.Len() > resp.MaxOutput/4 {
+		if lines.Len() > c.server.outputLimit/4 {
 			return errReplyTooLarge
 		}
 		lines.WriteString(c.server.describe(other))
@@ -117,6 +117,7 @@ func clientKill(c *call) error {
 			c.server.close(victim)
 		}
 	}
+	c.server.dropPushesToClosed()
 	switch {
 	case !byAddressAlone:
 		c.Count(len(victims))

@@ -90,10 +90,11 @@ func configSet(c *call) error {
 			return failed(lowerCase(c.args[2+2*i]), err.Error())
 		}
 	}
-	switched := next.appendOnly != c.server.config.appendOnly
-	if c.server.config = next; switched {
+	// Under other limits the log would replay differently: they decide what XTRIM ~ and SPOP take.
+	if current := &c.server.config; next.appendOnly != current.appendOnly || next.limits != current.limits {
 		c.server.rewriteLogSoon()
 	}
+	c.server.config = next
 	c.OK()
 	return nil
 }

@@ -73,9 +73,11 @@ func (s *Server) connsInOrder() []*conn {
 
 // hangUp answers input that cannot be served, and closes the connection.
 func (s *Server) hangUp(c *conn, failure string) {
-	start := len(s.output.Bytes)
-	s.output.Failure(failure)
-	s.output.give(c, Reply, start)
+	if !s.scripting.runsFor(c) { // or the error would pass for the script's reply
+		start := len(s.output.Bytes)
+		s.output.Failure(failure)
+		s.output.give(c, Reply, start)
+	}
 	s.close(c)
 }
 
@@ -94,9 +96,7 @@ func (s *Server) close(c *conn) {
 	}
 	s.unblock(c)
 	s.resetSession(c)
-	if c.held != nil {
-		s.held = without(s.held, c)
-	}
+	s.held = without(s.held, c)
 	c.closed, s.sender = true, nil
 	delete(s.conns, c.id)
 	s.output.give(c, Closed, len(s.output.Bytes))

@@ -19,6 +19,9 @@ func (s *Server) receive(id journal.ConnID, data string) {
 		}
 		s.sender = c
 	}
+	if c.closing { // once its script is over
+		return
+	}
 	c.active = s.clock
 	c.requests.Feed(data)
 	if c.held == nil {
@@ -121,7 +124,7 @@ func (s *Server) admit(c *conn, cmd *command) error {
 		return failure("ERR Command not allowed inside a transaction")
 	case !c.mayRun(cmd):
 		return failure("NOPERM " + noPermission(cmd))
-	case s.outOfMemory() && c.flagsAhead(cmd)&denyOOM != 0 && s.scripting.running == nil:
+	case s.outOfMemory() && s.scripting.running == nil && (c.flagsAhead(cmd)&denyOOM != 0 || s.refuseAtCeiling(cmd) != nil):
 		return errOutOfMemory
 	case c.subscriptions > 0 && !c.resp3 && cmd.flags&whileSubscribed == 0:
 		return failure("ERR Can't execute '" + cmd.name + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")

@@ -19,7 +19,7 @@ const (
 	errNoSuchKey   failure = "ERR no such key"
 	errOutOfMemory failure = "OOM command not allowed when used memory > 'maxmemory'."
 
-	errReplyTooLarge failure = "ERR the reply is larger than redlane's limit of 384 MB"
+	errReplyTooLarge failure = "ERR the reply is larger than redlane's limit of 384 MB, or 32 MB in a room"
 	errCostlyPattern failure = "ERR the pattern needs more backtracking than redlane allows"
 )
 

@@ -6,7 +6,7 @@ func init() {
 	register("hyperloglog", []command{
 		{name: "pfadd", arity: -2, flags: writes | denyOOM | fast, keys: oneKey, run: pfadd, syntax: "key [element ...]",
 			summary: "Show elements to a HyperLogLog, which counts distinct ones in at most 12 KB."},
-		{name: "pfcount", arity: -2, flags: readOnly | replicates, keys: allKeys, run: pfcount, syntax: "key [key ...]",
+		{name: "pfcount", arity: -2, flags: readOnly | replicates | caches, keys: allKeys, run: pfcount, syntax: "key [key ...]",
 			summary: "Estimate how many distinct elements one or more HyperLogLogs have seen."},
 		{name: "pfmerge", arity: -2, flags: writes | denyOOM, keys: allKeys, run: pfmerge, syntax: "destkey [sourcekey ...]",
 			summary: "Add to a HyperLogLog all that others have seen."},

@@ -75,6 +75,7 @@ func typeOfKey(c *call) error {
 
 func matchingKeys(c *call) error {
 	var found []string
+	c.server.walked += c.db.keys.Len()
 	for _, item := range c.db.keys.Items() {
 		if !item.Value.overdue() && c.matches(c.args[1], item.Key) {
 			found = append(found, item.Key)
@@ -127,6 +128,7 @@ func (c *call) renameKey(replace bool) (renamed bool, err error) {
 func (db *database) supplant(old *record, key string, value store.Value, expireAt int64) *record {
 	if old != nil {
 		old.remove()
+		db.server.markLost(db, key)
 	}
 	r := db.put(key, value)
 	r.expireAt = expireAt

@@ -54,7 +54,7 @@ func (db *database) put(key string, value store.Value) *record {
 	}
 	oldType := r.value.Type()
 	if oldType == store.StreamType {
-		s.markReady(db, key) // a group's readers must learn of their loss
+		s.markLost(db, key)
 	}
 	r.value, r.expireAt = value, 0
 	s.notify(r, overwrittenEvent, "overwritten")
@@ -128,19 +128,18 @@ func (s *Server) changed(r *record, class eventClass, event string) {
 	if s.watchers.any() {
 		s.spoilWatches(r.db, r.name)
 	}
-	if s.waiters.any() && (r.removed || r.value.Type() == store.StreamType && mayFeedWaiters(event)) {
-		s.markReady(r.db, r.name)
+	if s.waiters.any() && r.value.Type() == store.StreamType {
+		if r.removed {
+			s.markLost(r.db, r.name)
+		} else if mayFeedWaiters(event) {
+			s.markReady(r.db, r.name)
+		}
 	}
 }
 
 // mayFeedWaiters is false for the changes after which Redis lets a stream's readers sleep on.
 func mayFeedWaiters(event string) bool {
 	return event != "xdel" && event != "xtrim" && event != "expire" && event != "persist"
-}
-
-func (s *Server) touch(db *database, key string) {
-	s.spoilWatches(db, key)
-	s.markReady(db, key)
 }
 
 // expire ends the key's life, or that of the parts of its value whose time has come.
@@ -227,6 +226,7 @@ func (s *Server) swap(a, b *database) {
 		return
 	}
 	a.keys, b.keys = b.keys, a.keys
+	s.walked += a.keys.Len() + b.keys.Len()
 	for _, db := range []*database{a, b} {
 		for _, item := range db.keys.Items() {
 			item.Value.db = db
@@ -239,11 +239,16 @@ func (s *Server) swap(a, b *database) {
 
 // touchExisting touches the keys of db that someone watches or waits for, if they exist in holder.
 func (s *Server) touchExisting(db, holder *database) {
-	for _, name := range append(s.watchers.names(), s.waiters.names()...) {
-		if index, key := splitScoped(name); index == db.index && holder.keys.Find(key) != nil {
-			s.touch(db, key)
+	each := func(r *roster, touch func(db *database, key string)) {
+		s.walked += r.queues.Len()
+		for _, name := range r.names() {
+			if index, key := splitScoped(name); index == db.index && holder.keys.Find(key) != nil {
+				touch(db, key)
+			}
 		}
 	}
+	each(&s.watchers, s.spoilWatches)
+	each(&s.waiters, s.markLost)
 }
 
 // scoped names a key together with its database.

@@ -55,8 +55,9 @@ func constant(name string, n lua.Number) lua.Field { return lua.Field{Name: name
 
 func raise(state *lua.State, text string) { state.Raise(errorTable(state, "ERR "+text)) }
 
-// What a command costs its script, in steps: a fixed part, its bytes, and for a
-// slow command the size of its keys. So no loop of commands outruns its slice.
+// What a command costs its script, in steps: a fixed part, its bytes, the names
+// that it walked, and for a slow command the size of its keys. So no loop of
+// commands outruns its slice.
 const (
 	stepsPerCommand = 50
 	stepsPerPush    = 4
@@ -71,7 +72,7 @@ func (run *scriptRun) command(state *lua.State) (reply lua.Value, failed bool) {
 		return errorTable(state, err.Error()), true
 	}
 	c, s := &run.call, run.call.server
-	run.args, c.Bytes, c.looked = args, c.Bytes[:0], 0
+	run.args, c.Bytes, c.Limit, c.looked, s.walked = args, c.Bytes[:0], s.outputLimit, 0, 0
 	pushes := len(s.pushes.Spans)
 	cmd, err := run.admit(args)
 	c.begin(cmd, args)
@@ -85,12 +86,9 @@ func (run *scriptRun) command(state *lua.State) (reply lua.Value, failed bool) {
 	for _, arg := range args {
 		bytes += len(arg)
 	}
-	steps := stepsPerCommand + bytes/bytesPerStep + (len(s.pushes.Spans)-pushes)*stepsPerPush + s.globber.backtracked/bytesPerStep
+	steps := stepsPerCommand + s.walked + bytes/bytesPerStep + (len(s.pushes.Spans)-pushes)*stepsPerPush + s.globber.backtracked/bytesPerStep
 	if cmd != nil && cmd.flags&fast == 0 {
 		steps += c.looked / keyBytesPerStep
-		if cmd.name == "keys" {
-			steps += c.db.keys.Len()
-		}
 	}
 	state.Charge(steps)
 	s.globber = Globber{}

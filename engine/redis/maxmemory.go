@@ -10,8 +10,16 @@ func (s *Server) outOfMemory() bool { return s.used > s.config.memoryLimit }
 func (o Options) ceiling() int64 { return 2 * o.MaxMemory }
 
 func (s *Server) refuseAtCeiling(cmd *command) error {
-	if cmd.flags&denyOOM != 0 && s.used > s.options.ceiling() {
+	if cmd.flags&(denyOOM|grows) != 0 && s.used > s.options.ceiling() {
 		return errOutOfMemory
+	}
+	return nil
+}
+
+// refuseIfFull bounds the subscriptions, watches or waits of all clients, which are no part of the data.
+func (s *Server) refuseIfFull(r *roster) error {
+	if r.bytes > s.options.MaxMemory {
+		return failure("OOM too many keys or channels are watched, waited for or subscribed to")
 	}
 	return nil
 }

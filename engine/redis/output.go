@@ -1,6 +1,8 @@
 package redis
 
 import (
+	"slices"
+
 	"redlane/engine/journal"
 	"redlane/engine/resp"
 )
@@ -36,6 +38,9 @@ type Output struct {
 const (
 	maxKeptBytes = 1 << 20
 	maxPushes    = 4 << 20 // from one command
+	spanBytes    = 16
+	// One entry may bring as much output as the data's ceiling, within this and resp.MaxOutput.
+	minOutputLimit = 32 << 20
 )
 
 // Output returns the server's output, for the caller to read and then Reset.
@@ -67,7 +72,8 @@ func (b *broadcast) to(c *conn, encode func(*resp.Writer)) {
 		span = &b.encoded[1]
 	}
 	if span.End == 0 {
-		span.Start, pushes.RESP3 = uint32(len(pushes.Bytes)), c.resp3
+		output := &b.server.output
+		span.Start, pushes.RESP3, pushes.Limit = uint32(len(pushes.Bytes)), c.resp3, max(output.Limit-len(output.Bytes), 1)
 		encode(&pushes.Writer)
 		span.End = uint32(len(pushes.Bytes))
 	}
@@ -78,6 +84,14 @@ func (b *broadcast) to(c *conn, encode func(*resp.Writer)) {
 	pushes.Spans = append(pushes.Spans, Span{c.id, Push, span.Start, span.End})
 }
 
+// dropPushesToClosed is for a command that closes connections after the same transaction has published to them.
+func (s *Server) dropPushesToClosed() {
+	s.pushes.Spans = slices.DeleteFunc(s.pushes.Spans, func(span Span) bool { return s.conns[span.Conn] == nil })
+	if len(s.pushes.Spans) == 0 {
+		s.pushes.Reset()
+	}
+}
+
 // flushPushes moves the queued pushes to the output.
 func (s *Server) flushPushes() {
 	offset := uint32(len(s.output.Bytes))
@@ -85,5 +99,6 @@ func (s *Server) flushPushes() {
 	for _, span := range s.pushes.Spans {
 		s.output.Spans = append(s.output.Spans, Span{span.Conn, span.Kind, offset + span.Start, offset + span.End})
 	}
+	s.output.Limit = max(s.output.Limit-spanBytes*len(s.pushes.Spans), 1)
 	s.pushes.Reset()
 }

@@ -8,6 +8,7 @@ package redis
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"redlane/engine/resp"
@@ -42,13 +43,23 @@ type disk struct {
 func (s *Server) saveSoon()       { s.disk.needsCommit, s.disk.needsSave = true, true }
 func (s *Server) rewriteLogSoon() { s.disk.needsCommit, s.disk.needsRewrite = true, true }
 
-func (s *Server) logWrite(c *call) {
-	log := &s.disk.log
-	log.Int(s.now)
-	log.Uint(s.random.state)
-	log.Byte(byte(c.db.index))
-	log.Texts(c.args)
-	s.disk.needsCommit = true
+// runAndLog runs a command that may change the data. A replay has no limits, so what a limit refused stays out of the log.
+func (c *call) runAndLog() error {
+	s, d := c.server, &c.server.disk
+	random := s.random.state
+	err := c.command.run(c)
+	switch {
+	case err == errOutOfMemory:
+	case err == errReplyTooLarge, int64(len(d.log.Bytes))-d.committed > logSlack: // stopped half-way, or a script's flood
+		s.rewriteLogSoon()
+	default:
+		d.log.Int(s.now)
+		d.log.Uint(random)
+		d.log.Byte(byte(c.db.index))
+		d.log.Texts(c.args)
+		d.needsCommit = true
+	}
+	return err
 }
 
 // commit does what the command that has just ended asked of the disk.
@@ -130,10 +141,10 @@ func (s *Server) restart(powerCut bool) {
 	s.closeAll()
 	s.pushes.Reset()
 	observer, before, random, d := s.observer, s.databases, s.random, s.disk
-	s.observer, s.readyKeys = nil, nil
+	s.observer, s.readyKeys, s.readyByName = nil, nil, nil
 	s.forgetData()
 	lost := d.writes - d.savedWrites
-	if s.config.appendOnly && !d.needsRewrite {
+	if len(d.logBase) > 0 { // whatever a transaction that was cut short has made of the setting
 		lost = d.writes - d.syncedWrites
 		s.loadDataset(d.logBase)
 		s.replayLog(d.log.Bytes[:d.synced])
@@ -141,9 +152,7 @@ func (s *Server) restart(powerCut bool) {
 		s.loadDataset(d.snapshot)
 	}
 	s.now, s.random = s.clock, random
-	for s.timers.anyDue(s.now) {
-		s.timers.fire(s.now)
-	}
+	s.timers.fireAll(s.now)
 	s.stats, s.lastNumber = stats{started: s.clock}, 0
 	s.disk = disk{snapshot: d.snapshot, savedAt: s.clock}
 	s.rewriteLog()
@@ -162,13 +171,14 @@ func (s *Server) forgetData() {
 
 func (s *Server) replayLog(log []byte) {
 	limit, loader := s.config.memoryLimit, &conn{}
-	s.config.memoryLimit = s.options.ceiling() // what was accepted once is accepted again
+	s.config.memoryLimit = math.MaxInt64 // what was accepted once is accepted again
 	replay := &call{Writer: &resp.Writer{}, server: s, conn: loader, nesting: InTransaction}
 	for r := wire.NewReader(log); len(r.Rest()) > 0; {
 		s.now, s.random.state, loader.db = r.Int(), r.Uint(), int(r.Byte()%databaseCount)
+		s.timers.fireAll(s.now)
 		if args := r.Texts(); len(args) > 0 {
-			if cmd, err := lookUp(args); err == nil && cmd.flags&writes != 0 {
-				replay.Bytes = replay.Bytes[:0]
+			if cmd, err := lookUp(args); err == nil && cmd.flags&logged != 0 {
+				replay.Bytes, replay.Overflowed = replay.Bytes[:0], false
 				replay.prepare(cmd, args)
 				_ = cmd.run(replay) // it fails again exactly if it failed before
 			}

@@ -62,6 +62,9 @@ func (a audience) subscribe(c *call) error {
 	if a == shardAudience && !c.mayBlock() {
 		return failure("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
 	}
+	if err := c.server.refuseIfFull(&c.server.subscribers[a]); err != nil {
+		return err
+	}
 	for _, name := range c.args[1:] {
 		if c.server.subscribers[a].join(name, c.conn) {
 			c.conn.subscriptions++
@@ -121,7 +124,9 @@ func (s *Server) deliver(a audience, channel, message string) (count int) {
 		return s.fanOut(s.subscribers[a].first(channel), "", "smessage", channel, message)
 	}
 	count = s.fanOut(s.subscribers[a].first(channel), "", "message", channel, message)
-	for _, pattern := range s.subscribers[patternAudience].queues.Items() {
+	patterns := s.subscribers[patternAudience].queues.Items()
+	s.walked += len(patterns)
+	for _, pattern := range patterns {
 		if s.globber.Match(pattern.Key, channel) {
 			count += s.fanOut(pattern.Value.Front(), pattern.Key, "pmessage", pattern.Key, channel, message)
 		}
@@ -153,6 +158,7 @@ func (a audience) listNames(c *call) error {
 		return c.badSubcommandUse()
 	}
 	var names []string
+	c.server.walked += c.server.subscribers[a].queues.Len()
 	for _, name := range c.server.subscribers[a].names() {
 		if len(c.args) == 2 || c.server.globber.Match(c.args[2], name) {
 			names = append(names, name)

@@ -14,7 +14,10 @@ import (
 type roster struct {
 	queues store.Dict[list.List]
 	seats  map[*conn]map[string]*list.Element
+	bytes  int64 // about what the seats take
 }
+
+func seatBytes(name string) int64 { return 200 + int64(len(name)) }
 
 func (r *roster) any() bool { return r.queues.Len() > 0 }
 
@@ -31,6 +34,7 @@ func (r *roster) join(name string, c *conn) bool {
 	}
 	queue, _ := r.queues.Put(name)
 	r.seats[c][queue.Key] = queue.Value.PushBack(c)
+	r.bytes += seatBytes(name)
 	return true
 }
 
@@ -40,6 +44,7 @@ func (r *roster) leave(name string, c *conn) bool {
 	if seat == nil {
 		return false
 	}
+	r.bytes -= seatBytes(name)
 	queue := &r.queues.Find(name).Value
 	if queue.Remove(seat); queue.Len() == 0 {
 		r.queues.Delete(name)

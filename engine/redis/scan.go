@@ -29,6 +29,7 @@ func scanKeys(c *call) error {
 		return err
 	}
 	items, next := c.db.keys.Scan(cursor, step.count)
+	c.server.walked += len(items)
 	var found []string
 	for _, item := range items {
 		r := &item.Value

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"redlane/engine/journal"
+	"redlane/engine/resp"
 )
 
 // Version is the release of Redis that the engine answers as.
@@ -31,11 +32,12 @@ type Options struct {
 
 // A Server is the whole state of one Redis. It is not safe for concurrent use.
 type Server struct {
-	options Options
-	config  config
-	stats   stats
-	disk    disk
-	random  generator
+	options     Options
+	outputLimit int // of one entry, which follows from the options
+	config      config
+	stats       stats
+	disk        disk
+	random      generator
 
 	clock int64 // the latest entry's time
 	now   int64 // the time that commands see, which stands still during a script
@@ -55,15 +57,17 @@ type Server struct {
 	held        []*conn // whose next command a pause or a script holds back
 
 	// The rest is scratch, which means nothing between entries.
-	acting    *conn
-	sender    *conn // of the latest Send, to save looking it up
-	runnable  []*conn
-	readyKeys []readyKey
-	waking    bool
-	globber   Globber // for the command that is running
-	output    Output
-	pushes    Output
-	observer  func(Event)
+	acting      *conn
+	sender      *conn // of the latest Send, to save looking it up
+	runnable    []*conn
+	readyKeys   []*readyKey
+	readyByName map[string]*readyKey
+	walked      int // keys and channels that a command went through, which a script pays for
+	waking      bool
+	globber     Globber // for the command that is running
+	output      Output
+	pushes      Output
+	observer    func(Event)
 }
 
 // New returns an empty server. It starts at the time of its first entry.
@@ -71,7 +75,7 @@ func New(options Options) *Server {
 	options.MaxMemory = cmp.Or(options.MaxMemory, DefaultMaxMemory)
 	s := &Server{options: options, conns: map[journal.ConnID]*conn{}}
 	s.config.reset(options)
-	s.pause.server = s
+	s.pause.server, s.outputLimit = s, int(min(max(options.ceiling(), minOutputLimit), resp.MaxOutput))
 	for i := range s.databases {
 		s.databases[i] = database{server: s, index: i}
 	}
@@ -81,6 +85,8 @@ func New(options Options) *Server {
 // Apply takes the next entry of the journal. An entry for a connection that is
 // not open does nothing. The server may keep substrings of e.Data.
 func (s *Server) Apply(e journal.Entry) {
+	// The allowance is the entry's own, so that no reply depends on when the caller last read the output.
+	s.output.Limit, s.output.Overflowed = min(len(s.output.Bytes)+s.outputLimit, resp.MaxOutput), false
 	if e.Time > s.clock || s.timers.anyDue(s.now) {
 		s.advance(e.Time)
 	}

@@ -20,7 +20,7 @@ func init() {
 	register("generic", []command{
 		{name: "sort", arity: -2, flags: writes | denyOOM, keys: keys, run: sortKey, syntax: syntax + " [STORE destination]", categories: categories,
 			summary: "Sort the elements of a list, set or sorted set, and get or store them."},
-		{name: "sort_ro", arity: -2, flags: readOnly | movableKeys, keys: oneKey, run: sortKey, syntax: syntax, categories: categories,
+		{name: "sort_ro", arity: -2, flags: readOnly | caches | movableKeys, keys: oneKey, run: sortKey, syntax: syntax, categories: categories,
 			summary: "Get the elements of a list, set or sorted set in sorted order."},
 	})
 }

@@ -14,16 +14,16 @@ func init() {
 	register("stream", []command{
 		{name: "xack", arity: -4, flags: writes | fast, keys: oneKey, run: xack, syntax: "key group id [id ...]",
 			summary: "Tell a group that entries have been dealt with, so that they are no longer pending."},
-		{name: "xnack", arity: -7, flags: writes | fast, keys: oneKey, run: xnack,
+		{name: "xnack", arity: -7, flags: writes | fast | grows, keys: oneKey, run: xnack,
 			syntax:  "key group <SILENT | FAIL | FATAL> " + idListSyntax + " [RETRYCOUNT count] [FORCE]",
 			summary: "Give pending entries back, for any consumer to claim at once."},
 		{name: "xpending", arity: -3, flags: readOnly, keys: oneKey, run: xpending, syntax: "key group [[IDLE min-idle-time] start end count [consumer]]",
 			summary: "Sum up or list the entries that a group has handed out and not had acknowledged."},
-		{name: "xclaim", arity: -6, flags: writes | fast, keys: oneKey, run: xclaim,
+		{name: "xclaim", arity: -6, flags: writes | fast | grows, keys: oneKey, run: xclaim,
 			syntax: "key group consumer min-idle-time id [id ...] [IDLE ms] [TIME unix-time-milliseconds] " +
 				"[RETRYCOUNT count] [FORCE] [JUSTID] [LASTID lastid]",
 			summary: "Take over the given pending entries, if they have been idle for long enough."},
-		{name: "xautoclaim", arity: -6, flags: writes | fast, keys: oneKey, run: xautoclaim,
+		{name: "xautoclaim", arity: -6, flags: writes | fast | grows, keys: oneKey, run: xautoclaim,
 			syntax:  "key group consumer min-idle-time start [COUNT count] [JUSTID]",
 			summary: "Look through the pending entries and take over those that have been idle for long enough."},
 	})

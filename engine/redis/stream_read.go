@@ -16,7 +16,7 @@ func init() {
 	register("stream", []command{
 		{name: "xread", arity: -4, flags: readOnly | blocking, keys: keys, run: xread, syntax: "[COUNT count] [BLOCK milliseconds] " + streams,
 			summary: "Read the entries that follow an ID in each of several streams, or wait for some."},
-		{name: "xreadgroup", arity: -7, flags: writes | blocking, keys: keys, run: xreadgroup,
+		{name: "xreadgroup", arity: -7, flags: writes | blocking | grows, keys: keys, run: xreadgroup,
 			syntax:  "GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] " + streams,
 			summary: "Take entries that nobody in a group has had yet, or reread a consumer's pending ones."},
 	})

@@ -59,6 +59,10 @@ const (
 	neverQueued     // runs at once inside MULTI
 	whileSubscribed // allowed on a subscribed RESP2 connection
 	harmless        // administrative, but only looks, so guests may run it
+	grows           // takes memory, though Redis lets it run past maxmemory
+	caches          // is no write, but may change how a value is stored
+
+	logged = writes | caches // goes into the append-only log
 )
 
 // A keySpec says which arguments are keys.

@@ -61,6 +61,12 @@ func (ts *timers) fire(now int64) {
 	}
 }
 
+func (ts *timers) fireAll(now int64) {
+	for ts.anyDue(now) {
+		ts.fire(now)
+	}
+}
+
 type timerHeap []*timer
 
 func (h timerHeap) Len() int { return len(h) }

@@ -115,6 +115,10 @@ func watch(c *call) error {
 	if t.open {
 		return failure("ERR WATCH inside MULTI is not allowed")
 	}
+	if err := c.server.refuseIfFull(&c.server.watchers); err != nil {
+		t.spoiled = true // so that no transaction runs unguarded
+		return err
+	}
 	for _, key := range c.args[1:] {
 		c.db.expireIfDue(key) // a key that is already past its time must not spoil the watch later
 		if !t.spoiled {

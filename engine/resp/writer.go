@@ -16,7 +16,9 @@ const MaxOutput = 384 << 20
 type Writer struct {
 	Bytes []byte
 	RESP3 bool
-	// Overflowed says that a string was left out because of MaxOutput, so that
+	// Limit, unless it is 0, stands in for MaxOutput.
+	Limit int
+	// Overflowed says that a string was left out because of the limit, so that
 	// the reply is no longer well formed.
 	Overflowed bool
 }
@@ -130,7 +132,7 @@ func (w *Writer) Map(n int) {
 }
 
 func (w *Writer) fits(n int) bool {
-	if len(w.Bytes)+n > MaxOutput {
+	if size := len(w.Bytes) + n; size > w.Limit && (w.Limit != 0 || size > MaxOutput) {
 		w.Overflowed = true
 	}
 	return !w.Overflowed
