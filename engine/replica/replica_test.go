@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"redlane/engine/internal/property"
 	"redlane/engine/journal"
 	"redlane/engine/redis"
 	"redlane/engine/replica"
@@ -113,7 +114,7 @@ func (o *recorder) Forget(index int) {
 // Whatever mix of commands, rewinds, checkpoints and reloads a replica goes through, it agrees with a
 // bare engine that is given only the entries that remain.
 func TestAgreesWithABareEngine(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		r := replica.New(redis.Options{})
 		seen := observe(t, r)
 		var entries []journal.Entry

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"redlane/engine/internal/property"
 	"redlane/engine/wire"
 )
 
@@ -43,7 +44,7 @@ func reloaded[V Value](t rapid.TB, v V) V {
 }
 
 func TestListBehavesAsASlice(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		list, model := &List{}, []string{}
 		// atHead lets the model treat either end as the head.
 		atHead := func(t *rapid.T, change func(End)) {
@@ -113,7 +114,7 @@ func TestListBehavesAsASlice(t *testing.T) {
 }
 
 func TestSetBehavesAsAMap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		set, model := NewSet(), map[string]bool{}
 		t.Repeat(map[string]func(*rapid.T){
 			"add": func(t *rapid.T) {
@@ -152,7 +153,7 @@ func TestHashBehavesAsAMapWithDeadlines(t *testing.T) {
 		text     string
 		deadline int64
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		hash, model := &Hash{}, map[string]entry{}
 		t.Repeat(map[string]func(*rapid.T){
 			"set": func(t *rapid.T) {
@@ -212,7 +213,7 @@ func TestHashBehavesAsAMapWithDeadlines(t *testing.T) {
 }
 
 func TestHyperLogLogLayoutsAgree(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		limits := Limits{SparseBytes: rapid.Int64Range(0, 9000).Draw(t, "limit")}
 		sparse, dense := NewHyperLogLog(), NewHyperLogLog()
 		dense.densify()

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"redlane/engine/internal/property"
 )
 
 func printedBig(f *big.Float) string {
@@ -29,7 +31,7 @@ func TestLongDoubleAgreesWithBigFloat(t *testing.T) {
 		}
 		return f, want
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		for range 20 {
 			f, bigF := draw(t)
 			g, bigG := draw(t)

@@ -9,13 +9,15 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"redlane/engine/internal/property"
 )
 
 func TestSortedSetBehavesAsASortedSlice(t *testing.T) {
 	limits := DefaultLimits()
 	members := rapid.Map(rapid.IntRange(0, 300), strconv.Itoa)
 	scores := rapid.SampledFrom([]float64{math.Inf(-1), -1, 0, 0.5, 1, 2, math.Inf(1)})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		z, model := new(SortedSet), []ScoredMember(nil)
 		forget := func(member string) (found bool) {
 			before := len(model)

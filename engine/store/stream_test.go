@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"redlane/engine/internal/property"
 	"redlane/engine/wire"
 )
 
@@ -27,7 +28,7 @@ func without(ids []StreamID, id StreamID) []StreamID {
 
 func TestStreamBehavesAsASlice(t *testing.T) {
 	someID := rapid.Map(rapid.Uint64Range(1, 40), func(n uint64) StreamID { return StreamID{Millis: n} })
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s, model, now := NewStream(smallNodes()), streamModel{}, int64(0)
 		s.AddGroup("g", MaxStreamID(), UnknownCount).AddConsumer("ann", now)
 		t.Repeat(map[string]func(*rapid.T){

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"redlane/engine/internal/property"
 	"redlane/engine/journal"
 	"redlane/engine/redis"
 	"redlane/engine/resp"
@@ -244,7 +245,7 @@ func TestRewindLeavesNoTrace(t *testing.T) {
 	move := rapid.Custom(func(t *rapid.T) string {
 		return strings.ReplaceAll(rapid.SampledFrom(moves).Draw(t, "move"), "%", rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "client"))
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		start, abandoned, rest := rapid.SliceOfN(move, 5, 30).Draw(t, "start"), rapid.SliceOfN(move, 5, 30).Draw(t, "abandoned"), rapid.SliceOfN(move, 5, 30).Draw(t, "rest")
 		fork := len(entriesOf(start...))
 		straight := entriesOf(append(start[:len(start):len(start)], rest...)...)
