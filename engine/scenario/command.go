@@ -119,6 +119,10 @@ func readCommand(text string, scripts Scripts) (c Command, rest string, err *Err
 		if rest = strings.TrimLeftFunc(rest, isBlankInLine); rest == "" || rest[0] == '\n' {
 			break
 		}
+		if next, continues := cutContinuation(rest); continues {
+			rest = next
+			continue
+		}
 		arg, after, err := cutWord(rest)
 		if err != nil {
 			return c, "", err
@@ -133,6 +137,14 @@ func readCommand(text string, scripts Scripts) (c Command, rest string, err *Err
 		return c, "", &Error{Cause: cause}
 	}
 	return c, strings.TrimPrefix(rest, "\n"), nil
+}
+
+// cutContinuation removes a backslash that ends a line, if the next line is indented. That is
+// how tutorials break a long command.
+func cutContinuation(text string) (rest string, ok bool) {
+	next, ok := strings.CutPrefix(text, "\\\n")
+	rest = strings.TrimLeftFunc(next, isBlankInLine)
+	return rest, ok && rest != next
 }
 
 func isBlankInLine(r rune) bool { return r != '\n' && isBlank(r) }
@@ -179,7 +191,7 @@ func excerpt(text string) string {
 // hintFor notices what looks harmless in an argument, which typed starts with, but is sent to Redis.
 func hintFor(typed, arg string) *phrase.Phrase {
 	switch {
-	case typed[0] == '#':
+	case typed[0] == '#' || strings.HasPrefix(typed, "//") || strings.HasPrefix(typed, "-- "):
 		return phrase.New("{0} is not a comment: as in redis-cli, it was sent as arguments; put it on a line of its own", excerpt(typed))
 	case strings.ContainsRune(arg, '\u00a0'):
 		return phrase.New("{0} has a non-breaking space inside its quotes, which was sent as it is", excerpt(typed))

@@ -190,14 +190,18 @@ func TestLimits(t *testing.T) {
 func TestReadCommands(t *testing.T) {
 	scripts := func(name string) (string, bool) { return "return 1", name == "s.lua" }
 	for typed, want := range map[string][][]string{
-		" \n":                        nil,
-		"OK":                         {{"OK"}},
-		"SET a 1\r\n# no\r\nGET a":   {{"SET", "a", "1"}, {"GET", "a"}},
-		"SET a 1\nOK\nh:1> GET a\n1": {{"SET", "a", "1"}, {"GET", "a"}},
-		"--eval s.lua k1 k2 , a":     {{"EVAL", "return 1", "2", "k1", "k2", "a"}},
-		"redis-cli --eval s.lua":     {{"EVAL", "return 1", "0"}},
-		"-x SCRIPT LOAD <s.lua":      {{"SCRIPT", "LOAD", "return 1"}},
-		"SET 名 它说“好”":                {{"SET", "名", "它说“好”"}},
+		" \n":                         nil,
+		"OK":                          {{"OK"}},
+		"SET a 1\r\n# no\r\nGET a":    {{"SET", "a", "1"}, {"GET", "a"}},
+		"SET a 1\nOK\nh:1> GET a\n1":  {{"SET", "a", "1"}, {"GET", "a"}},
+		"--eval s.lua k1 k2 , a":      {{"EVAL", "return 1", "2", "k1", "k2", "a"}},
+		"redis-cli --eval s.lua":      {{"EVAL", "return 1", "0"}},
+		"-x SCRIPT LOAD <s.lua":       {{"SCRIPT", "LOAD", "return 1"}},
+		"```sh\nGET a\n```":           {{"GET", "a"}},
+		"// it's\nGET a\n-- and":      {{"GET", "a"}},
+		"> SADD s \\\n  a \\\n\tb\n2": {{"SADD", "s", "a", "b"}},
+		"ECHO \\\nECHO \\":            {{"ECHO", `\`}, {"ECHO", `\`}},
+		"SET 名 它说“好”":                 {{"SET", "名", "它说“好”"}},
 	} {
 		commands, err := scenario.ReadCommands(typed, scripts)
 		var got [][]string

@@ -132,9 +132,15 @@ func readsAsReply(line string) bool {
 	return line == "OK" || line == "QUEUED" || line == "PONG" || strings.HasPrefix(line, "(") || numbered && isDigits(number)
 }
 
+// isTutorialMarkup recognises what comes along when a listing is copied: its fences, and comments
+// in the style of other languages.
+func isTutorialMarkup(line string) bool {
+	return slices.ContainsFunc([]string{"```", "~~~", "//", "-- "}, func(mark string) bool { return strings.HasPrefix(line, mark) })
+}
+
 // startCommand says whether a line holds a command and where that starts, and notes its client.
 func (r *transcriptReader) startCommand(step *Step, line string, prompted bool) (start int, ok bool) {
-	if line == "" || line[0] == '#' || line[0] == '@' || isLiteral(line) {
+	if line == "" || line[0] == '#' || line[0] == '@' || isLiteral(line) || r.typed && isTutorialMarkup(line) {
 		return 0, false
 	}
 	if client, rest, ok := cutPrompt(line, '>'); ok {
