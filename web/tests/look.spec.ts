@@ -1,3 +1,4 @@
+import { groups, summaries } from "../src/text/commands";
 import { expect, test } from "./fixtures";
 
 for (const colorScheme of ["light", "dark"]) {
@@ -54,5 +55,23 @@ test.describe("in a Chinese browser", () => {
     await app.button("Switch to the dark theme").click();
     await page.reload();
     await expect(app.button("Switch to the light theme")).toBeVisible();
+  });
+
+  test("HELP has the Chinese of every group and command, and of no others", async ({ app, page }) => {
+    await app.open();
+    const input = page.getByRole("textbox", { name: "alice 的命令" });
+    const output = page.getByRole("log", { name: "alice 的输出" });
+    await input.fill("HELP");
+    await input.press("Enter");
+    const named = Object.entries(groups).map(([group, chinese]) => `@${group}（${chinese}）`);
+    await expect(output.locator(".shell-help > p")).toHaveText(named.sort().join(" "));
+
+    for (const group of Object.keys(groups)) {
+      await input.fill(`HELP @${group}`);
+      await input.press("Enter");
+      await expect(output.locator("dd").last()).toContainText(groups[group]);
+    }
+    expect((await output.locator("dt b").allTextContents()).sort()).toEqual(Object.keys(summaries).sort());
+    await expect(output).toContainText(summaries.WATCH);
   });
 });

@@ -1,11 +1,15 @@
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import type { HelpPage } from "../engine";
 import { helpText } from "../text/help";
-import { useText } from "../text/locale";
+import { useLocale, useText } from "../text/locale";
 
 /** What HELP prints: the commands of a topic, or else how to use the shell. */
 export function Help({ page: { topic, commands = [], groups = [] } }: { page: HelpPage }): VNode {
   const t = useText(helpText);
+  const chinese = useChinese();
+  const named = (group: string): string => (chinese ? `@${group}（${chinese.groups[group]}）` : `@${group}`);
   if (commands.length > 0) {
     return (
       <dl class="shell-help">
@@ -15,7 +19,7 @@ export function Help({ page: { topic, commands = [], groups = [] } }: { page: He
               <b>{name}</b> {syntax}
             </dt>
             <dd>
-              {summary} <span class="muted">@{group}</span>
+              {chinese?.summaries[name] ?? summary} <span class="muted">{named(group)}</span>
             </dd>
           </div>
         ))}
@@ -33,7 +37,22 @@ export function Help({ page: { topic, commands = [], groups = [] } }: { page: He
           </div>
         ))}
       </dl>
-      <p class="muted">{groups.map((group) => `@${group}`).join(" ")}</p>
+      <p class="muted">{groups.map(named).join(" ")}</p>
     </div>
   );
+}
+
+type Chinese = typeof import("../text/commands");
+
+/** The command table's Chinese, while that is the language. */
+function useChinese(): Chinese | undefined {
+  const wanted = useLocale().language.value === "zh";
+  const loaded = useSignal<Chinese | undefined>(undefined);
+  useEffect(() => {
+    if (!wanted) return;
+    void import("../text/commands").then((chinese) => {
+      loaded.value = chinese;
+    });
+  }, [wanted]);
+  return wanted ? loaded.value : undefined;
 }
