@@ -100,3 +100,20 @@ test("saves the picture as an SVG that stands alone", async ({ app, page }) => {
   await expect(page.locator("svg")).toContainText("ECHO <b>&");
   await expect(page.locator(".diagram-name text").first()).toHaveCSS("fill", "rgb(31, 95, 209)");
 });
+
+test("a saved picture holds the steps that are out of sight, up to its limit", async ({ app, page }) => {
+  async function savedReplies() {
+    const [download] = await Promise.all([page.waitForEvent("download"), app.button("Save as SVG").click()]);
+    return (await readFile(await download.path(), "utf8")).match(/(?<=>\(integer\) )\d+/g);
+  }
+  await app.open();
+  await app.shell("alice").type("150 INCR n");
+  await expect(page.getByText("150 steps")).toBeVisible();
+  expect(await savedReplies()).toHaveLength(150);
+
+  await app.shell("alice").type("1900 INCR n");
+  await expect(page.getByText("2,050 steps")).toBeVisible();
+  const replies = await savedReplies();
+  expect([replies[0], replies.at(-1)]).toEqual(["51", "2050"]);
+  await expect(page.getByText("The picture holds steps 51 to 2050 of 2050.")).toBeVisible();
+});

@@ -13,9 +13,15 @@ export const timelineText = catalogue({
   position: [(at: number, n: number) => `${at} of ${n}`, (at: number, n: number) => `${at} / ${n}`],
   allClients: ["All clients", "所有客户端"],
   filterClients: ["Filter by client", "按客户端筛选"],
-  filterKey: ["Filter by key", "按键筛选"],
+  filterKey: ["Filter by key", "按键名筛选"],
   key: ["Any key", "所有键"],
   save: ["Save as SVG", "保存为 SVG"],
+  savedPart: [
+    (first: number, last: number, n: number) =>
+      `The picture holds steps ${first} to ${last} of ${n}. For others, filter the steps or go back to one of them.`,
+    (first: number, last: number, n: number) =>
+      `图片包含第 ${first} 至 ${last} 步（共 ${n} 步）。要保存其他步骤，请先筛选，或回看到其中一步。`,
+  ],
   empty: [
     "Every command shows here, in the order that the server ran it. Click one to go back to it.",
     "每条命令都会按服务器执行的顺序显示在这里。点击某一步即可回到当时。",

@@ -17,6 +17,8 @@ import { useScroll } from "./useScroll";
 
 /** How many steps are drawn at a time. */
 const windowSize = 100;
+/** How many steps a saved picture holds. */
+const pictureSize = 2000;
 const noSteps: TimelineStep[] = [];
 
 export function Timeline(): VNode {
@@ -32,7 +34,8 @@ export function Timeline(): VNode {
   const filter = { clients: clients.value, key: key.value };
   const answer = useAnswer("timeline.window", { filter, from: -1, count: windowSize, around: around.value });
   const { steps = noSteps, lanes = [], total = 0, from = 0 } = answer ?? {};
-  const layout = useLayout(steps, [...desk.panes.value.map(({ name }) => name.value), ...lanes]);
+  const order = [...desk.panes.value.map(({ name }) => name.value), ...lanes];
+  const layout = useLayout(steps, order);
   const selected = viewing.value?.id;
   const scroll = useScroll(layout, around, from + steps.length === total, selected);
   const position = selected === undefined ? total : from + steps.filter(({ id }) => id <= selected).length;
@@ -45,6 +48,17 @@ export function Timeline(): VNode {
       count: 1,
     });
     viewing.value = to < total ? (step ?? null) : null;
+  }
+
+  async function save(): Promise<void> {
+    const whole = await desk.engine.ask("timeline.window", {
+      filter,
+      from: Math.max(Math.min(position - pictureSize / 2, total - pictureSize), 0),
+      count: pictureSize,
+    });
+    savePicture(playground, whole.steps ?? [], order, panel.current as Element);
+    if (whole.total <= pictureSize) return;
+    playground.notify({ text: t.savedPart(whole.from + 1, whole.from + pictureSize, whole.total) });
   }
 
   return (
@@ -87,7 +101,7 @@ export function Timeline(): VNode {
           icon="download"
           label={t.save}
           disabled={total === 0}
-          onClick={() => savePicture(playground, layout, panel.current as Element)}
+          onClick={() => save().catch(desk.report)}
         />
       </div>
       {total === 0 ? (

@@ -1,11 +1,12 @@
 // The timeline as an SVG file: the same drawing, with its sentences below it.
 
 import { render, type VNode } from "preact";
+import type { TimelineStep } from "../engine";
 import { type Playground, PlaygroundContext } from "../page/playground";
 import { LocaleContext, useLocale } from "../text/locale";
 import { download } from "../ui";
-import { Names, Steps } from "./Diagram";
-import { type Layout, textWidth } from "./layout";
+import { Names, Steps, useLayout } from "./Diagram";
+import { textWidth } from "./layout";
 
 const lineHeight = 18;
 
@@ -24,12 +25,12 @@ const painted = [
 ];
 
 /** Downloads the picture. It is drawn for a moment inside `host`, to take the colours of its theme. */
-export function savePicture(playground: Playground, layout: Layout, host: Element): void {
+export function savePicture(playground: Playground, steps: TimelineStep[], lanes: string[], host: Element): void {
   const holder = host.appendChild(document.createElement("div"));
   render(
     <PlaygroundContext value={playground}>
       <LocaleContext value={playground.locale}>
-        <Picture layout={layout} />
+        <Picture steps={steps} lanes={lanes} />
       </LocaleContext>
     </PlaygroundContext>,
     holder,
@@ -48,7 +49,8 @@ export function savePicture(playground: Playground, layout: Layout, host: Elemen
   holder.remove();
 }
 
-function Picture({ layout }: { layout: Layout }): VNode {
+function Picture({ steps, lanes }: { steps: TimelineStep[]; lanes: string[] }): VNode {
+  const layout = useLayout(steps, lanes);
   const locale = useLocale();
   const sentences = [...layout.boxes.values()].flatMap(
     ({ step, lines }) =>
