@@ -9,7 +9,9 @@ import (
 
 	"redlane/engine/journal"
 	"redlane/engine/lesson"
+	"redlane/engine/lua"
 	"redlane/engine/phrase"
+	"redlane/engine/redis"
 	"redlane/engine/scenario"
 )
 
@@ -144,6 +146,9 @@ type ScenarioCheck struct {
 	Race    bool             `json:"race"`
 	Lesson  bool             `json:"lesson"`
 	Problem *ScenarioProblem `json:"problem,omitempty"`
+	// Lua is the first syntax error in a Lua block. The text opens all the same, as a
+	// scenario may well show what Redis says to a broken script.
+	Lua *ScenarioProblem `json:"lua,omitempty"`
 }
 
 // A ScenarioProblem is a scenario.Error.
@@ -160,11 +165,25 @@ func (*Session) checkScenario(request ScenarioText) (ScenarioCheck, error) {
 		if err = file.Runnable(); check.Lesson {
 			_, err = lesson.Parse(request.Source)
 		}
+		check.Lua = luaProblem(file)
 	}
 	if fault, ok := errors.AsType[*scenario.Error](err); ok {
 		check.Problem = &ScenarioProblem{fault.Line, fault.Cause}
 	}
 	return check, nil
+}
+
+func luaProblem(file *scenario.File) *ScenarioProblem {
+	for _, b := range file.Blocks {
+		if !strings.HasPrefix(string(b.Kind), "lua ") {
+			continue
+		}
+		_, err := redis.CompileScript(b.Body)
+		if fault, ok := errors.AsType[*lua.SyntaxError](err); ok {
+			return &ScenarioProblem{min(b.Line+fault.Line, b.End-1), phrase.New("Lua syntax error: {0}", fault.Message)}
+		}
+	}
+	return nil
 }
 
 // updateScenario returns the text with the replies that a new engine gives.

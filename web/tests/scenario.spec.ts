@@ -273,3 +273,16 @@ test("a long scenario shows one page of its steps", async ({ app }) => {
   await app.button("Step back").click();
   await expect(app.key("n")).toContainText("11999");
 });
+
+test("the editor marks a Lua syntax error on its line, and still opens the scenario", async ({ app }) => {
+  await app.open();
+  await app.button("Open").click();
+  await editorOf(app).fill(
+    `# Broken\n\n\`\`\`lua script s\nlocal n = 1\nreturn n +* 2\n\`\`\`\n${redis("a> --eval s")}`,
+  );
+  await expect(app.page.getByRole("alert")).toContainText("Line 5: Lua syntax error: unexpected symbol near '*'");
+  await expect(app.page.locator(".cm-faulty")).toHaveText("return n +* 2");
+  await app.page.getByRole("dialog").getByRole("button", { name: "Open", exact: true }).click();
+  await playToEnd(app);
+  await expect(app.shell("a").output).toContainText("Error compiling script");
+});

@@ -7,7 +7,7 @@ import { usePlayground } from "../page/playground";
 /** How long typing must rest before the text is checked, in milliseconds. */
 const rest = 400;
 
-/** Keeps the fault of a scenario that is being edited up to date. `check` looks at once, and says whether there is one. */
+/** Keeps the fault of a scenario that is being edited up to date. `check` looks at once, and says whether one keeps it from opening. */
 export function useProblem(
   edited: string,
   source: () => string | Promise<string>,
@@ -16,8 +16,9 @@ export function useProblem(
   const found = useSignal<ScenarioProblem | null | undefined>(undefined);
 
   async function check(): Promise<boolean> {
-    found.value = (await desk.engine.ask("scenario.check", { source: await source() })).problem;
-    return Boolean(found.value);
+    const { problem, lua } = await desk.engine.ask("scenario.check", { source: await source() });
+    found.value = problem ?? lua;
+    return Boolean(problem);
   }
 
   useEffect(() => {
