@@ -15,7 +15,7 @@ interface Timing {
 }
 
 export function openNetwork({ desk }: Playground): void {
-  desk.drawer.value = desk.drawer.value ? null : <Network />;
+  desk.drawer.value = desk.drawer.value?.type === Network ? null : <Network />;
 }
 
 function Network(): VNode {
