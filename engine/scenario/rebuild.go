@@ -27,9 +27,14 @@ type rebuilder struct {
 	client string
 }
 
-func (b rebuilder) send(args ...string) {
-	b.header = append(b.header, line{text: b.client + "> " + resp.QuoteArgs(args)})
+func (b rebuilder) send(args ...string) { b.header = append(b.header, b.line(args)) }
+
+func (b rebuilder) line(args []string) line {
+	return line{text: b.client + "> " + resp.QuoteArgs(args)}
 }
+
+// timeLeft keeps a deadline right in a file that leaves out where the clock starts.
+func (b rebuilder) timeLeft(deadline int64) string { return decimal(max(deadline-b.now, 0)) }
 
 func (r *recording) rebuild(base *redis.Server) error {
 	empty := len(r.header)
@@ -49,10 +54,7 @@ func (r *recording) rebuild(base *redis.Server) error {
 	if len(r.header) > empty {
 		r.header = append(r.header, line{text: "@drop " + setUpClient})
 	}
-	for _, id := range base.Conns() {
-		conn, _ := base.Conn(id)
-		rebuilder{r, r.name(id, conn.Label)}.connection(conn, base)
-	}
+	r.connections(base)
 	r.rebuilt = len(r.header) > empty
 	if state := base.RandomState(); state != 0 {
 		r.header = append(r.header, line{"@seed " + strconv.FormatUint(state, 10), true})
@@ -80,7 +82,7 @@ func (b rebuilder) key(key redis.KeyView) {
 		b.stream(name, value)
 	}
 	if key.ExpireAt != 0 {
-		b.send("PEXPIREAT", name, decimal(key.ExpireAt))
+		b.send("PEXPIRE", name, b.timeLeft(key.ExpireAt))
 	}
 }
 
@@ -103,7 +105,7 @@ func (b rebuilder) hash(key string, h *store.Hash) {
 	})
 	for i := range h.Len() {
 		if name, field := h.At(i); field.Deadline() != 0 {
-			b.send("HPEXPIREAT", key, decimal(field.Deadline()), "FIELDS", "1", name)
+			b.send("HPEXPIRE", key, b.timeLeft(field.Deadline()), "FIELDS", "1", name)
 		}
 	}
 }
@@ -168,26 +170,30 @@ func query(server *redis.Server, args ...string) []resp.Value {
 	return reply.Items
 }
 
-func (b rebuilder) connection(c redis.ConnView, base *redis.Server) {
-	b.header = append(b.header, line{text: "@connect " + b.client})
-	if password := base.Config("requirepass"); password != "" {
-		b.send("AUTH", password)
-	}
-	if c.Protocol != 2 {
-		b.send("HELLO", strconv.Itoa(c.Protocol))
-	}
-	if c.DB != 0 {
-		b.send("SELECT", strconv.Itoa(c.DB))
-	}
-	for i, names := range [][]string{c.Watched, c.Channels, c.Patterns, c.ShardChannels} {
-		for _, name := range names {
-			b.send([]string{"WATCH", "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE"}[i], name)
+// connections opens each again, and then blocks those that were blocked, in the order of their queues.
+func (r *recording) connections(base *redis.Server) {
+	var queues [][]line // by place
+	for _, id := range base.Conns() {
+		conn, _ := base.Conn(id)
+		b, steps := rebuilder{r, r.name(id, conn.Label)}, base.Retrace(id)
+		r.header = append(r.header, line{text: connectLine(b.client, steps.Role)})
+		for _, args := range steps.Commands {
+			b.send(args...)
+		}
+		if steps.Blocking != nil {
+			for len(queues) <= steps.Place {
+				queues = append(queues, nil)
+			}
+			queues[steps.Place] = append(queues[steps.Place], b.line(steps.Blocking))
 		}
 	}
-	if c.InMulti {
-		b.send("MULTI")
+	for _, lines := range queues {
+		r.header = append(r.header, lines...)
 	}
-	for _, queued := range c.Queued {
-		b.send(queued...)
-	}
+}
+
+// limitMemory gives a new server a room's maxmemory. The restart lets client IDs begin at 1 again.
+func (r *recording) limitMemory(maxMemory string) {
+	rebuilder{r, setUpClient}.send("CONFIG", "SET", "maxmemory", maxMemory)
+	r.header = append(r.header, line{text: string(Restart)})
 }

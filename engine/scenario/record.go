@@ -172,11 +172,8 @@ func (r *recording) stepFor(e, next journal.Entry) line {
 	switch {
 	case e.Kind == journal.Connect && !open:
 		client = r.name(e.Conn, e.Data)
-		if e.Role == journal.Guest {
-			return line{text: "@connect " + client + " " + guest}
-		}
-		if next.Kind != journal.Send || next.Conn != e.Conn {
-			return line{"@connect " + client, true}
+		if isGuest := e.Role == journal.Guest; isGuest || next.Kind != journal.Send || next.Conn != e.Conn {
+			return line{connectLine(client, e.Role), !isGuest}
 		}
 	case e.Kind == journal.Send && open:
 		r.commands++
@@ -197,6 +194,13 @@ func (r *recording) stepFor(e, next journal.Entry) line {
 		return line{text: r.noteLine(client, e.Data)}
 	}
 	return line{}
+}
+
+func connectLine(client string, role journal.Role) string {
+	if role == journal.Guest {
+		return "@connect " + client + " " + guest
+	}
+	return "@connect " + client
 }
 
 // name gives a new connection a name that a transcript allows and no open one has.

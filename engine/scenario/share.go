@@ -50,7 +50,16 @@ func Share(h History) (Shared, error) {
 			return shared, err
 		}
 	}
-	return recording.write(h, false)
+	shared, err := recording.write(h, false)
+	if err != nil || shared.Exact || h.Base == nil || h.Base.Now() != 0 {
+		return shared, err
+	}
+	// A room starts with less memory than a scenario does, which the file says only if a reply shows it.
+	if limit := h.Base.Config("maxmemory"); limit != decimal(redis.DefaultMaxMemory) {
+		recording.limitMemory(limit)
+		return recording.write(h, false)
+	}
+	return shared, nil
 }
 
 func (r *recording) write(h History, tidy bool) (Shared, error) {
@@ -67,6 +76,9 @@ func (r *recording) write(h History, tidy bool) (Shared, error) {
 		setUp = nil
 	}
 	firstLine := len(splitLines(text.String())) + 1
+	if !tidy {
+		firstLine += len(setUp)
+	}
 	writeTranscript(&text, slices.Concat(setUp, r.lines), tidy)
 
 	file, err := Parse(text.String())

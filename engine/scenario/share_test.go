@@ -264,3 +264,51 @@ func BenchmarkScenario(b *testing.B) {
 		})
 	}
 }
+
+func TestRebuiltConnectionsGoOnAsTheyWould(t *testing.T) {
+	for name, c := range map[string]struct{ before, after []string }{
+		"a guest":                 {nil, []string{"3 SHUTDOWN", "1 PING"}},
+		"a name":                  {[]string{"1 CLIENT SETNAME ann"}, []string{"1 CLIENT GETNAME"}},
+		"a queue of waiters":      {[]string{"2 BLPOP q 0", "1 BLMOVE q r LEFT LEFT 0"}, []string{"3 RPUSH q a b"}},
+		"time-outs":               {[]string{"1 BLPOP q 3.5", "2 BLMPOP 2.5 1 q LEFT"}, []string{"3 PING", "3 RPUSH q a b"}},
+		"a stream's reader":       {[]string{"2 XADD x 1 f v", "1 XREAD BLOCK 2500 STREAMS x $"}, []string{"2 XADD x 2 f v"}},
+		"its time-out":            {[]string{"1 XREAD BLOCK 1500 STREAMS x $"}, []string{"2 XADD x 2 f v"}},
+		"a spoiled watch":         {[]string{"1 WATCH k", "2 SET k v"}, []string{"1 MULTI", "1 EXEC", "1 KEYS *"}},
+		"a watch elsewhere":       {[]string{"1 WATCH k", "1 SELECT 1"}, []string{"2 SET k v", "1 MULTI", "1 EXEC"}},
+		"a doomed transaction":    {[]string{"1 MULTI", "1 GET", "1 INCR n"}, []string{"1 EXEC"}},
+		"one that is not let in":  {[]string{"1 CONFIG SET requirepass secret", "2 RESET"}, []string{"1 PING", "2 PING"}},
+		"one that wants no reply": {[]string{"1 CLIENT REPLY OFF"}, []string{"1 PING"}},
+	} {
+		author := newTab()
+		play := func(steps []string) { // each is a connection's number and a command, a second after the last
+			for _, step := range steps {
+				author.now += 1000
+				author.send(journal.ConnID(step[0]-'0'), step[2:])
+			}
+		}
+		author.do(journal.Connect, 1, "a")
+		author.do(journal.Connect, 2, "b")
+		_, _, _ = author.Apply(journal.Entry{Kind: journal.Connect, Role: journal.Guest, Conn: 3, Time: author.now, Data: "c"})
+		play(append(c.before, "3 PING"))
+		base, _ := author.server.Clone()
+		author.entries = nil
+		play(c.after)
+		if shared, err := scenario.Share(scenario.History{Base: base, Entries: author.entries}); err != nil || !shared.Exact {
+			t.Errorf("%s: %v\n%s", name, err, shared.Source)
+		}
+	}
+}
+
+func TestARoomsMemoryLimitIsSharedIfItShows(t *testing.T) {
+	room := redis.Options{MaxMemory: 16 << 20}
+	author := newTab()
+	author.server = redis.New(room)
+	author.do(journal.Connect, 1, "alice")
+	for _, command := range []string{"CLIENT ID", "SETRANGE k 20000000 x"} {
+		author.send(1, command)
+		shared, err := scenario.Share(scenario.History{Base: redis.New(room), Entries: author.entries})
+		if err != nil || !shared.Exact || strings.Contains(shared.Source, "SET maxmemory") != strings.Contains(shared.Source, "OOM") {
+			t.Fatal(err, shared)
+		}
+	}
+}
