@@ -51,7 +51,8 @@ func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
 		status := l.start(r, c)
 		at := &point{chunk: c, line: r.Line()}
 		var err error
-		if _, failure := r.Result(); status != lua.Finished || failure != nil {
+		result, failure := r.Result()
+		if status != lua.Finished || failure != nil {
 			err = r.conclude(status, at)
 		}
 		if l.release(r); err != nil {
@@ -59,6 +60,10 @@ func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
 		}
 		if at.kind == raises {
 			return violationAt(kind, phrase.New("{0}", at.text), "", at), nil
+		}
+		if result == lua.Bool(false) { // `return a == b` was surely meant as an assertion
+			at.line = strings.Count(strings.TrimSpace(c.block.Body), "\n") + 1
+			return violationAt(kind, phrase.New("the {0} block returned false", kind), "", at), nil
 		}
 	}
 	return nil, nil

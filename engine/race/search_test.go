@@ -85,6 +85,8 @@ var verdicts = map[string]struct {
 	"a polling daemon that drops work": {
 		blocks("lua client w daemon", `while true do if redis.call("BLPOP", "q", 1) then count("done", 1) redis.call("DEL", "q") end end`,
 			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(counts.done == 2, "dropped")`), Violated, 5, "dropped"},
+	"an assertion that returns false": {
+		blocks("lua client a x2", `count("n", 1)`, "lua always", `return counts.n <= 1`), Violated, 2, "returned false"},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",

@@ -53,6 +53,7 @@ export const race: Record<string, string> = {
   "an assertion cannot wait for a reply, and this command has none yet": "断言不能等待回复，而这条命令还没有回复",
 
   // Verdicts.
+  "the {0} block returned false": "{0} 块返回了 false",
   "{0} waits for ever": "{0} 会永远等下去",
   "{0} waits for ever: from here on, no ordering lets it finish":
     "{0} 会永远等下去：从这里开始，任何顺序都无法让它结束",
