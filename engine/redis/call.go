@@ -51,7 +51,7 @@ func (c *call) execute() error {
 // conclude completes the reply and the books of a command that is over.
 func (c *call) conclude(err error) {
 	s := c.server
-	if c.Overflowed {
+	if c.Overflowed || len(c.Bytes) > c.Limit && len(c.Bytes)-c.start > shortReply { // the writer counts only strings
 		c.Overflowed, err = false, errReplyTooLarge
 	}
 	if s.globber.backtracked > maxBacktracking {

@@ -57,6 +57,14 @@ func TestAScriptThatOutgrowsTheLogIsKeptWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+func TestALongScriptDoesNotHoldBackEarlierWrites(t *testing.T) {
+	b := newBench(t, redis.Options{})
+	b.sendAll(1, "CONFIG SET appendonly yes appendfsync everysec", "SET k v", `EVAL "redis.call('DEL', 'k') while true do end" 0`)
+	b.now += 1000
+	b.apply(journal.Entry{Kind: journal.PowerCut})
+	b.expect(b.send(2, "GET", "k"), `"v"`)
+}
+
 func TestARestoredConnectionKnowsNoCommandByTheEmptyName(t *testing.T) {
 	b := newBench(t, redis.Options{})
 	b.send(1, "INCR", "n")

@@ -65,7 +65,7 @@ func SightOf(args []string) Sight {
 	case "list", "set", "sorted-set", "bitmap", "hyperloglog", "geo", "transactions", "pubsub":
 		return 0
 	case "string":
-		if slices.ContainsFunc(args[1:], func(arg string) bool { return strings.EqualFold(arg, "EXAT") || strings.EqualFold(arg, "PXAT") }) {
+		if slices.ContainsFunc(args[1:], func(arg string) bool { form, _ := timeOption(keyword(arg)); return form.absolute }) {
 			return SeesClock
 		}
 		return 0

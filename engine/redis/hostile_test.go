@@ -25,6 +25,7 @@ func numbered(command string, count int, after ...string) []string {
 func TestOneEntrysOutputIsInProportionToMaxMemory(t *testing.T) {
 	for name, flood := range map[string]string{
 		"a reply":           resp.Command(strings.Fields("MGET" + strings.Repeat(" big", 100))...),
+		"numbers alone":     strings.Repeat("GET big\r\n", 33) + strings.Repeat(resp.Command("EVAL", "local t = {} for i = 1, 1e5 do t[i] = 1e15 end return t", "0"), 3),
 		"a pipeline":        strings.Repeat("GET big\r\n", 100),
 		"a script's reply":  resp.Command(strings.Fields("EVAL return#redis.call('MGET',unpack(ARGV)) 0" + strings.Repeat(" big", 40))...),
 		"repeated messages": strings.Repeat(resp.Command("EVAL", "redis.call('PUBLISH', 'news', redis.call('GET', 'big'))", "0"), 100),
@@ -63,6 +64,14 @@ func TestPendingEntriesStopAtTheCeiling(t *testing.T) {
 	b.expect(b.send(1, "EVAL", "for i = 1, 98 do redis.call('XREADGROUP', 'GROUP', i, 'c', 'STREAMS', 's', '>') end", "0"), "OOM")
 	b.expect(b.send(1, "XREADGROUP", "GROUP", "99", "c", "STREAMS", "s", ">"), "OOM")
 	b.expect(b.send(1, "XGROUP", "DESTROY", "s", "1"), "(integer) 1")
+}
+
+func TestLongerNamesStopAtTheCeiling(t *testing.T) {
+	for _, command := range []string{"'RENAME', i, name", "'RENAMENX', i, name", "'SMOVE', i, name, 'm'"} {
+		b := newBench(t, redis.Options{MaxMemory: 1 << 20})
+		b.send(1, "EVAL", "for i = 1, 50 do redis.call('SADD', i, 'm') end", "0")
+		b.expect(b.send(1, "EVAL", "for i = 1, 50 do local name = i .. ('x'):rep(1e5) redis.call("+command+") end", "0"), "OOM")
+	}
 }
 
 func TestAScriptPaysForAllThatItsCommandsWalk(t *testing.T) {

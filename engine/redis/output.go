@@ -38,6 +38,7 @@ type Output struct {
 const (
 	maxKeptBytes = 1 << 20
 	maxPushes    = 4 << 20 // from one command
+	shortReply   = 1 << 10 // is let past the limit on output
 	spanBytes    = 16
 	// One entry may bring as much output as the data's ceiling, within this and resp.MaxOutput.
 	minOutputLimit = 32 << 20

@@ -105,11 +105,7 @@ func (s *Server) syncLog() {
 // Nothing was written meanwhile, so doing it late needs no tick and loses nothing.
 func (s *Server) keepDiskCurrent(now int64) {
 	d := &s.disk
-	period := int64(1000)
-	if s.config.appendFsync == "no" {
-		period = writeBackMilliseconds
-	}
-	if d.synced < d.committed && now/period != s.now/period {
+	if d.synced < d.committed && s.syncsBy(now) {
 		s.syncLog()
 	}
 	changes := d.writes - d.savedWrites
@@ -119,6 +115,15 @@ func (s *Server) keepDiskCurrent(now int64) {
 			return
 		}
 	}
+}
+
+// syncsBy reports whether the log is written back between the time that commands last saw and a later one.
+func (s *Server) syncsBy(now int64) bool {
+	period := int64(1000)
+	if s.config.appendFsync == "no" {
+		period = writeBackMilliseconds
+	}
+	return now/period != s.now/period
 }
 
 // shutDown stops the server in good order and starts it again, as a supervisor would.

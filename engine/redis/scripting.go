@@ -190,6 +190,9 @@ func (run *scriptRun) elapsed() int64 {
 func (s *Server) abandonScript() {
 	if s.scripting.running != nil {
 		s.scripting.state.Kill(lua.Nil)
+		if s.syncsBy(s.clock) { // what came before the script did not wait for it
+			s.disk.synced = s.disk.committed
+		}
 		s.scripting.running, s.now = nil, s.clock
 	}
 }

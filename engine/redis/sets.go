@@ -11,7 +11,7 @@ func init() {
 			summary: "Add members to a set, and count the new ones."},
 		{name: "srem", arity: -3, flags: writes | fast, keys: oneKey, run: srem, syntax: members,
 			summary: "Remove members from a set."},
-		{name: "smove", arity: 4, flags: writes | fast, keys: twoKeys, run: smove, syntax: "source destination member",
+		{name: "smove", arity: 4, flags: writes | fast | grows, keys: twoKeys, run: smove, syntax: "source destination member",
 			summary: "Move a member from one set to another."},
 		{name: "spop", arity: -2, flags: writes | fast, keys: oneKey, run: spop, syntax: "key [count]",
 			summary: "Take members out of a set at random."},

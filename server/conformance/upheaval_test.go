@@ -90,8 +90,10 @@ func (u *upheaval) close() {
 	u.twin.Close()
 }
 
-func (u *upheaval) state(client string) clientState {
-	c, _ := u.server.Conn(u.conns[client])
+func (u *upheaval) state(client string) clientState { return stateOf(u.server, u.conns[client]) }
+
+func stateOf(server *redis.Server, conn journal.ConnID) clientState {
+	c, _ := server.Conn(conn)
 	return clientState{waiting: c.Waiting, queueing: c.InMulti, subscribed: c.Monitoring || c.Protocol == 2 && c.Channels != nil}
 }
 
