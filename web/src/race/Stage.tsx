@@ -18,9 +18,11 @@ export function Stage({ bench }: { bench: Bench }): VNode | null {
   return (
     <>
       <Toolbar bench={bench} stage={stage} />
-      <div class="panel-body race-stage">
+      <div class="race-verdict race-stage">
         <ProblemNotice bench={bench} />
         <Verdict bench={bench} stage={stage} />
+      </div>
+      <div class="panel-body race-stage">
         <div class="race-clients">
           {clients.map((client) => (
             <ClientCard key={client.name} bench={bench} client={client} />
