@@ -134,3 +134,35 @@ test("checkpoints", async ({ page }) => {
   }
   printTable("Writing and reading the whole keyspace", rows);
 });
+
+test("through the worker", async ({ page }) => {
+  const rows = [];
+  for (const size of [1, 100, 1000, 10_000]) {
+    const [thread, pipelined, together] = await page.evaluate(async (size) => {
+      const redis = await redlane.open();
+      const b = await redis.connect();
+      const commands = Array.from({ length: size }, (_, i) => ["SET", `key:${i % 1000}`, `value-${i}`]);
+      const ways = [
+        () => a.pipeline(commands),
+        () => b.pipeline(commands),
+        () => Promise.all(commands.map((command) => b.call(...command))),
+      ];
+      const rates = [];
+      for (const way of ways) {
+        const checked = async () => {
+          if ((await way())[size - 1] !== "OK") throw new Error("a SET failed");
+        };
+        rates.push(size * (await bestRate(checked)));
+      }
+      redis.close();
+      return rates;
+    }, size);
+    rows.push({
+      "SETs at once": figure(size),
+      "Pipeline, in the thread": figure(thread),
+      "Pipeline, in a worker": figure(pipelined),
+      "Calls in one turn, in a worker": figure(together),
+    });
+  }
+  printTable("Commands a second, each batch awaited before the next", rows);
+});

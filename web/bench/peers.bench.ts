@@ -20,7 +20,7 @@ async function bundle(name) {
     write: false,
     alias: { crypto: node, net: node, stream: node },
     inject: [node],
-    external: ["module", "node:*"],
+    external: ["module", "node:*", "ioredis", "redis"],
     banner: { js: "globalThis.require = () => ({});" },
   });
   return outputFiles[0].text;
