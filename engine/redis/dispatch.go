@@ -68,7 +68,7 @@ func (s *Server) serve(c *conn) {
 }
 
 func (s *Server) serveRunnable() {
-	for i := 0; i < len(s.runnable); i++ {
+	for i := 0; i < len(s.runnable); i++ { //nolint:intrange // serving one may add others
 		s.serve(s.runnable[i])
 	}
 	s.runnable = nil

@@ -266,3 +266,22 @@ func TestACommandAllocatesNothing(t *testing.T) {
 		t.Errorf("SET and GET make %v allocations", allocations)
 	}
 }
+
+// Whatever a store holds, Load answers with a replica that works or with an error.
+func FuzzLoad(f *testing.F) {
+	r := connected(f)
+	apply(f, r, command(1, "SET", "k", "v"))
+	r.Idle()
+	apply(f, r, command(1, "APPEND", "k", "v"))
+	good := records(r)
+	f.Add(good[0], good[1], good[2], good[3])
+	f.Fuzz(func(t *testing.T, head, first, last, log string) {
+		loaded, err := replica.Load([]string{head, first, last, log})
+		if err != nil {
+			return
+		}
+		defer loaded.Replica.Close()
+		_ = loaded.Replica.Observe(silent{}) // the first checkpoint may be bad, and the last good
+		apply(t, loaded.Replica, journal.Entry{Kind: journal.DropAll})
+	})
+}

@@ -119,10 +119,12 @@ func (r *Replica) check() bool {
 			return false
 		}
 		r.next = indexOf(record)
-		for body, ok := record[recordHeaderSize:], true; body != ""; r.next++ {
-			if _, body, ok = cutEntry(body); !ok {
+		for body := record[recordHeaderSize:]; body != ""; r.next++ {
+			_, rest, ok := cutEntry(body)
+			if !ok {
 				return false
 			}
+			body = rest
 		}
 	}
 	return indexOf(r.lastCheckpoint()) <= r.next
