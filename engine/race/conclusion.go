@@ -87,7 +87,7 @@ func (s *Search) findEndless() (err error) {
 			if violation != nil {
 				consider(&finding{Violation: violation, state: id, endless: true})
 			}
-			isEnd, err = true, cmp.Or(err, failure)
+			isEnd, s.polled, err = true, true, cmp.Or(err, failure)
 		}
 		return isEnd
 	})
@@ -217,6 +217,9 @@ func (s *Search) assumptions() []*phrase.Phrase {
 		assumed[1] = phrase.New("the only faults are {0}", listed(faults))
 	}
 	assumed = append(assumed, phrase.New("commands take no time"))
+	if s.polled && len(s.race.finally) > 0 {
+		assumed = append(assumed, phrase.New("finally is checked once polling daemons only repeat themselves, so keys have had time to expire"))
+	}
 	if s.memo.drew || s.lab.drew {
 		assumed = append(assumed, phrase.New("random numbers are those of seed {0}, and no other draws were tried", seed))
 	}

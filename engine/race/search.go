@@ -74,6 +74,7 @@ type attempt struct {
 	violation *finding
 	stopAt    int // how many states to visit, once there is a violation
 	limit     *phrase.Phrase
+	polled    bool // some ordering ends with daemons that poll
 
 	// Scratch.
 	here, next   world

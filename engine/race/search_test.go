@@ -72,6 +72,19 @@ var verdicts = map[string]struct {
 	"client IDs": {
 		blocks("lua client a", `redis.call("PING") return redis.call("CLIENT", "ID")`, "lua client b", `redis.call("PING")`,
 			"lua finally", `assert(results.a == 1, "b connected first")`), Violated, 3, "b connected"},
+	"an absolute time in an assertion": {
+		blocks("lua client a daemon", `while true do sleep(1000) redis.call("PING") end`, "lua always", `assert(redis.call("TIME")[1] % 100 < 7, "late")`),
+		Violated, 6, "late"},
+	"the order of equal deadlines": {
+		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
+			"lua client s", `redis.call("SUBSCRIBE", "__keyevent@0__:expired") assert(redis.receive()[3] == "a", "b went first")`,
+			"lua client a", `sleep(1) redis.call("SET", "a", 1, "PX", 9)`, "lua client b", `sleep(1) redis.call("SET", "b", 1, "PX", 9)`), Violated, 3, "b went"},
+	"results that decide whether Redis is read": {
+		blocks("lua client a x2", `local n = redis.call("INCR", "n") redis.call("SET", "last", n) return n`,
+			"lua finally", `if results.a1 == 2 then assert(redis.call("GET", "last") == "2", "overtaken") end`), Violated, 4, "overtaken"},
+	"turns in a metamethod": {
+		blocks("lua client a", `local t t = setmetatable({}, {__concat = function() redis.call("PING") return t end}) t = t .. t .. t .. t error("through")`),
+		Violated, 3, "through"},
 	"the script cache": {
 		blocks("lua client a", `redis.call("EVAL", "return 1", 0)`, "lua client b", `redis.call("EVALSHA", redis.sha1hex("return 1"), 0)`),
 		Violated, 1, "NOSCRIPT"},
@@ -157,6 +170,17 @@ func TestSchedulesAreCountedExactly(t *testing.T) {
 	} {
 		if got := check(t, source, Options{NoReduction: true}).Schedules; got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAVerdictSaysThatKeysExpireWhileDaemonsPoll(t *testing.T) {
+	for timeOut, want := range map[string]Verdict{"0": Violated, "1": Holds} {
+		report := check(t, blocks("lua client w daemon", `while true do redis.call("BLPOP", "q", `+timeOut+`) end`,
+			"lua client a", `redis.call("SET", "lock", 1, "EX", 3)`, "lua finally", `assert(redis.call("EXISTS", "lock") == 0)`), Options{})
+		stated := strings.Contains(report.Assumed[len(report.Assumed)-1].Error(), "time to expire")
+		if report.Verdict != want || stated != (want == Holds) {
+			t.Errorf("with a time-out of %s: %s, assuming %v", timeOut, report.Verdict, report.Assumed)
 		}
 	}
 }

@@ -63,6 +63,8 @@ export const race: Record<string, string> = {
   "no client crashes, pauses or loses a reply": "没有客户端崩溃、停顿或丢失回复",
   "the only faults are {0}": "故障只有 {0}",
   "commands take no time": "命令不耗时",
+  "finally is checked once polling daemons only repeat themselves, so keys have had time to expire":
+    "轮询的 daemon 只剩重复自身时才检查 finally，因此键已有时间过期",
   "random numbers are those of seed {0}, and no other draws were tried": "随机数来自种子 {0}，没有尝试其他取值",
   "there is no always or finally block, so only the programs' own errors and waiting for ever count":
     "没有 always 或 finally 块，因此只检查程序自身的错误和永久等待",
