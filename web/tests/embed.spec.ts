@@ -52,6 +52,13 @@ async function openPost({ page }, blog, body) {
   await page.goto(blog.url);
 }
 
+/** Alice's shell, once it shows what the scenario has played. Until then a reply could be taken for another's. */
+async function alice(within, played = "SET stock 9") {
+  const shell = new Shell(within, "alice");
+  await expect(shell.output).toContainText(played);
+  return shell;
+}
+
 function record(page) {
   const requests = [];
   page.context().on("request", (request) => requests.push(request.url()));
@@ -142,10 +149,10 @@ test("embeds load in view, share one wasm, and end with their element", async ({
 
   const [first, second] = await page.locator("redlane-scenario").all();
   await first.scrollIntoViewIfNeeded();
-  await new Shell(first, "alice").run("SET stock 1");
+  await (await alice(first)).run("SET stock 1");
   expect(page.workers()).toHaveLength(1);
   await second.scrollIntoViewIfNeeded();
-  expect(await new Shell(second, "alice").reply("GET stock")).toBe('"9"');
+  expect(await (await alice(second)).reply("GET stock")).toBe('"9"');
   expect(requests.filter((url) => url.endsWith(".wasm"))).toHaveLength(1);
 
   await second.evaluate((embed) => embed.remove());
@@ -165,7 +172,7 @@ test("styles and keys stay on their own side", async ({ app, page, blog, baseURL
   }
   await expect(page.locator("#own")).toHaveCSS("display", "block");
   expect(await page.evaluate(() => document.styleSheets.length + document.adoptedStyleSheets.length)).toBe(1);
-  await app.shell("alice").run("PING");
+  await (await alice(page)).run("PING");
   await expect(page).toHaveTitle("A post");
 });
 
@@ -196,7 +203,7 @@ test("it works under the policy that the manual gives", async ({ app, blog, base
   const [, policy] = /^Content-Security-Policy: (.*)$/m.exec(readFileSync("../docs/embedding.md", "utf8"));
   blog.headers["Content-Security-Policy"] = policy.replaceAll("https://example.com", new URL(baseURL).origin);
   await openPost(app, blog, loader(baseURL) + played);
-  expect(await app.shell("alice").reply("GET stock")).toBe('"9"');
+  expect(await (await alice(app.page)).reply("GET stock")).toBe('"9"');
 });
 
 const tutorial = `
@@ -217,6 +224,7 @@ test("a page's own code blocks run, each after those before it", async ({ app, p
   await expect(page.locator("#last")).toBeHidden();
   await expect(button(blocks.nth(2), "Edit this block")).toBeFocused();
   await button(page, "Try your own commands").click();
+  await expect(app.shell("redis").output).toContainText("(integer) 3");
   expect(await app.shell("redis").reply("GET n")).toBe('"3"');
   await app.expectAccessible();
 
@@ -244,7 +252,7 @@ test("a selector picks the blocks", async ({ app, page, blog, baseURL }) => {
 test("from a server without CORS, the same tags give iframes", async ({ app, page, blog, host, errors }) => {
   await openPost(app, blog, `${loader(host.writeSite(), "data-blocks")}${played}${tutorial}`);
   const frame = page.frameLocator("redlane-scenario iframe");
-  expect(await new Shell(frame, "alice").reply("GET stock")).toBe('"9"');
+  expect(await (await alice(frame)).reply("GET stock")).toBe('"9"');
   await button(page.locator("redlane-block").last(), "Run").click();
   await expect(page.frameLocator("redlane-block iframe").locator(".played").last()).toContainText("(integer) 3");
   expect(errors.splice(0).filter((error) => !error.includes("CORS"))).toEqual([]);
@@ -264,7 +272,7 @@ test("Share gives both snippets, and both work", async ({ app, page, blog }) => 
   await openPost(app, blog, script + (await code.inputValue()));
   for (const embed of [page.locator("redlane-scenario"), page.frameLocator("iframe")]) {
     await button(embed, "Play to the end at once").click();
-    expect(await new Shell(embed, "alice").reply("GET greeting")).toBe('"hello"');
+    expect(await (await alice(embed, "SET greeting")).reply("GET greeting")).toBe('"hello"');
   }
 });
 

@@ -3,7 +3,8 @@
 
 import { spawnSync } from "node:child_process";
 import { type Browser, launch } from "puppeteer-core";
-import { expect, test } from "./fixtures";
+import { test } from "./file-server";
+import { expect } from "./fixtures";
 
 const findFirefox = "command -v firefox-esr || command -v firefox";
 const executablePath = process.env.FIREFOX ?? spawnSync("sh", ["-c", findFirefox], { encoding: "utf8" }).stdout.trim();
@@ -113,4 +114,16 @@ test("two tabs compete in a room", async ({ request, errors }) => {
   await ben.run("Ben", "SET stock 1", "OK");
   await ann.run("Ann", "MULTI", "OK");
   await ann.run("Ann", "EXEC", "Ben changed stock");
+});
+
+test("an embed runs in a dark page of another origin", async ({ baseURL, blog, errors }) => {
+  blog.write(
+    "index.html",
+    `<!doctype html><body style="color: #eee"><script src="${new URL("redlane-embed.js", baseURL)}"></script>
+    <redlane-scenario played>a> INCR n</redlane-scenario>`,
+  );
+  const { page } = await open(blog.url, errors);
+  const reply = () =>
+    document.querySelector("redlane-scenario").shadowRoot.querySelector("[data-theme=dark] .shell-reply")?.textContent;
+  await expect.poll(() => page.evaluate(reply)).toBe("(integer) 1");
 });

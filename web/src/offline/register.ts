@@ -1,5 +1,5 @@
 // `redlane site` adds this to the front page. It starts the service worker once the wasm has arrived, so that
-// fetching the rest of the site does not hold up the first visit, and the wasm is not downloaded twice.
+// fetching the rest of the site does not hold up the first visit, and finds the wasm in the browser's cache.
 
 // Browsers have service workers only on HTTPS and localhost. Elsewhere the site needs the network.
 if ("serviceWorker" in navigator) {
