@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"redlane/engine/journal"
 	"redlane/engine/resp"
 )
 
@@ -19,10 +20,11 @@ type call struct {
 	args    []string // args[0] is the name; the slice is reused, so clone it to keep it
 	nesting Nesting
 
-	start    int          // where the reply begins in Bytes
-	began    int64        // the clock when the command started
-	executed bool         // rather than refused or queued
-	looked   int          // bytes of the keys that it has looked up, which a script pays for
+	start    int   // where the reply begins in Bytes
+	began    int64 // the clock when the command started
+	executed bool  // rather than refused or queued
+	looked   int   // bytes of the keys that it has looked up
+	meter    meter
 	resume   func() error // goes on after errSuspended
 	aside    []byte       // the reply so far, while suspended
 }
@@ -38,6 +40,9 @@ func (c *call) prepare(cmd *command, args []string) {
 	c.command, c.args, c.db = cmd, args, &c.server.databases[c.conn.db]
 	c.start, c.began, c.executed = len(c.Bytes), c.server.clock, false
 	c.RESP3 = c.conn.resp3
+	if c.conn.role == journal.Guest {
+		c.startMeter()
+	}
 }
 
 func (c *call) execute() error {
@@ -51,6 +56,9 @@ func (c *call) execute() error {
 // conclude completes the reply and the books of a command that is over.
 func (c *call) conclude(err error) {
 	s := c.server
+	if c.conn.hasAllowance() && c.nesting != InScript {
+		c.payFromAllowance()
+	}
 	if c.Overflowed || len(c.Bytes) > c.Limit && len(c.Bytes)-c.start > shortReply { // the writer counts only strings
 		c.Overflowed, err = false, errReplyTooLarge
 	}

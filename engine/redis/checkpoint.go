@@ -85,6 +85,7 @@ func (s *Server) code(c *codec) {
 	s.disk.code(c)
 	s.stats.code(c)
 	s.codeConns(c)
+	s.codeAllowances(c)
 }
 
 func (cfg *config) code(c *codec) {

@@ -132,6 +132,8 @@ func (s *Server) admit(c *conn, cmd *command) error {
 		return s.scripting.running.busyError()
 	case c.monitoring && c.flagsAhead(cmd)&(writes|readOnly|replicates) != 0:
 		return failure("ERR Replica can't interact with the keyspace")
+	case c.role == journal.Guest:
+		return s.refuseOverdrawn(c, cmd)
 	}
 	return nil
 }

@@ -34,6 +34,7 @@ func lcs(c *call) error {
 	if (len(a)+1)*(len(b)+1) > maxLCSCells {
 		return failure("ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len")
 	}
+	c.server.walked += len(a) * len(b) / bytesPerStep
 	runs := commonRuns(a, b)
 	var common []byte
 	for i := len(runs) - 1; i >= 0; i-- {

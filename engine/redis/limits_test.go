@@ -230,3 +230,38 @@ func FuzzRestoreNeverPanics(f *testing.F) {
 		}
 	})
 }
+
+func TestGuestWhoKeepsARoomBusyIsRefusedAlone(t *testing.T) {
+	const refused = "share of the room's time"
+	for _, costly := range [][]string{
+		{"SORT", "numbers", "LIMIT", "0", "1"},
+		{"EVAL", "for i = 1, 1e6 do end", "0"},
+		{"GET", "large"},
+	} {
+		b := newBench(t, redis.Options{MaxMemory: 16 << 20})
+		flooder, again, other := journal.MemberID(2).Conn(1), journal.MemberID(2).Conn(2), journal.MemberID(3).Conn(1)
+		for _, conn := range []journal.ConnID{flooder, again, other} {
+			b.apply(journal.Entry{Kind: journal.Connect, Conn: conn, Role: journal.Guest})
+		}
+		b.send(1, "EVAL", "for i = 1, 20000 do redis.call('SADD', 'numbers', i) redis.call('ZADD', 'board', i, i) end", "0")
+		b.send(1, "SETRANGE", "large", "4000000", "x")
+		for range 1000 {
+			b.expect(b.send(other, "ZREVRANGE", "board", "0", "9"), "20000")
+		}
+		for range 300 {
+			b.server.Apply(journal.Entry{Kind: journal.Send, Conn: flooder, Data: resp.Command(costly...)})
+			b.server.Output().Reset()
+		}
+
+		restored, err := b.server.Clone()
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(restored.Close)
+		b.server = restored
+		b.expect(b.send(again, "PING"), refused)
+		b.expect(b.send(other, "PING"), "PONG")
+		b.now += 5000
+		b.expect(b.send(flooder, "PING"), "PONG")
+	}
+}

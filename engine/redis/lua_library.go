@@ -55,15 +55,8 @@ func constant(name string, n lua.Number) lua.Field { return lua.Field{Name: name
 
 func raise(state *lua.State, text string) { state.Raise(errorTable(state, "ERR "+text)) }
 
-// What a command costs its script, in steps: a fixed part, its bytes, the names
-// that it walked, and for a slow command the size of its keys. So no loop of
-// commands outruns its slice.
-const (
-	stepsPerCommand = 50
-	stepsPerPush    = 4
-	bytesPerStep    = 16
-	keyBytesPerStep = 128
-)
+// A script pays at least this much for the keys of a slow command, so that no loop of commands outruns its slice.
+const slowKeyBytesPerStep = 128
 
 // command runs the arguments of redis.call.
 func (run *scriptRun) command(state *lua.State) (reply lua.Value, failed bool) {
@@ -72,8 +65,8 @@ func (run *scriptRun) command(state *lua.State) (reply lua.Value, failed bool) {
 		return errorTable(state, err.Error()), true
 	}
 	c, s := &run.call, run.call.server
-	run.args, c.Bytes, c.Limit, c.looked, s.walked = args, c.Bytes[:0], s.outputLimit, 0, 0
-	pushes := len(s.pushes.Spans)
+	run.args, c.Bytes, c.Limit = args, c.Bytes[:0], s.outputLimit
+	c.startMeter()
 	cmd, err := run.admit(args)
 	c.begin(cmd, args)
 	if err == nil {
@@ -82,13 +75,9 @@ func (run *scriptRun) command(state *lua.State) (reply lua.Value, failed bool) {
 	}
 	c.conclude(err)
 
-	bytes := len(c.Bytes)
-	for _, arg := range args {
-		bytes += len(arg)
-	}
-	steps := stepsPerCommand + s.walked + bytes/bytesPerStep + (len(s.pushes.Spans)-pushes)*stepsPerPush + s.globber.backtracked/bytesPerStep
+	steps := c.cost()
 	if cmd != nil && cmd.flags&fast == 0 {
-		steps += c.looked / keyBytesPerStep
+		steps += c.looked / slowKeyBytesPerStep
 	}
 	state.Charge(steps)
 	s.globber = Globber{}

@@ -174,6 +174,7 @@ func (run *scriptRun) afterSlice(status lua.Status) error {
 	if cap(run.replies.Bytes) > maxKeptBytes {
 		run.replies.Bytes = nil
 	}
+	s.walked = int(min(state.Steps(), firstSlice)) // later slices have been paced
 	result, fault := state.Result()
 	if fault != nil {
 		return failure(scriptErrorText(fault) + " script: " + run.name + ", on " + fault.Source + ":" + strconv.Itoa(fault.Line) + ".")

@@ -54,6 +54,7 @@ type Server struct {
 	subscribers [audienceCount]roster
 	monitors    []*conn
 	pause       pause
+	allowances  allowances
 	held        []*conn // whose next command a pause or a script holds back
 
 	// The rest is scratch, which means nothing between entries.
@@ -62,7 +63,7 @@ type Server struct {
 	runnable    []*conn
 	readyKeys   []*readyKey
 	readyByName map[string]*readyKey
-	walked      int // keys and channels that a command went through, which a script pays for
+	walked      int // keys and channels that a command went through, and the steps of a script: see cost
 	waking      bool
 	globber     Globber // for the command that is running
 	output      Output

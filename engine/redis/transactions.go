@@ -6,6 +6,7 @@ package redis
 // watched key, by anyone, spoils it.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -164,7 +165,7 @@ func exec(c *call) error {
 func (c *call) runQueue(step *call, queue []queued) error {
 	for i, next := range queue {
 		step.begin(next.command, next.args)
-		err := c.server.refuseAtCeiling(next.command)
+		err := cmp.Or(c.server.refuseAtCeiling(next.command), c.server.refuseOverdrawn(c.conn, next.command))
 		if err == nil {
 			err = step.execute()
 		}
