@@ -67,7 +67,7 @@ test-go: build $(REDIS_SERVER)
 test-web: package chromium $(REDIS_SERVER)
 	cd web && playwright test $(ARGS)
 
-conformance: $(REDIS_SERVER) ## Compare the engine with real Redis, at length
+conformance: $(NODE_MODULES) $(REDIS_SERVER) ## Compare the engine with real Redis, at length
 	REDLANE_CONFORMANCE=full go test -count=1 -timeout 2h -v ./server/conformance
 
 bench: build chromium $(REDIS_SERVER) ## Run the benchmarks; ARGS=peers picks one file of web/bench

@@ -23,7 +23,8 @@ local function show(v, depth)
   if type(v) == 'boolean' then return tostring(v) end
   if type(v) ~= 'table' or depth > 3 then return type(v) end
   local parts = {}
-  for k, item in pairs(v) do parts[#parts + 1] = show(k, depth + 1) .. '=' .. show(item, depth + 1) end
+  -- Whether a zero key reads as 0 or -0 depends on the dead keys in Lua's hash part.
+  for k, item in pairs(v) do parts[#parts + 1] = (k == 0 and '0' or show(k, depth + 1)) .. '=' .. show(item, depth + 1) end
   table.sort(parts)
   return '{' .. table.concat(parts, ',') .. '}'
 end
