@@ -96,7 +96,12 @@ test("a second tab works on a copy, which the menu lists", async ({ app, page })
   await expect(app.key("owner")).toContainText('"first"');
   await expect(second.key("owner")).toContainText('"second"');
 
-  await second.page.close();
+  await app.button("Workspace").click();
+  await expect(page.getByRole("menuitemradio")).toHaveCount(2);
+  await expect(page.getByRole("menuitem", { name: "Delete the others" })).toHaveCount(0);
+  await page.keyboard.press("Escape");
+
+  await Promise.all([second.page.waitForEvent("close"), second.page.close({ runBeforeUnload: true })]);
   await app.button("Workspace").click();
   await page.getByRole("menuitemradio", { name: /SET owner second/ }).click();
   await expect(app.key("owner")).toContainText('"second"');

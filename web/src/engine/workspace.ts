@@ -18,12 +18,17 @@ export interface WorkspaceSummary {
   id: string;
   created: number;
   used: number;
+  /** Whether a tab may have it open. A tab that crashed never says otherwise, so this lapses. */
+  inUse: boolean;
   /** What the page last gave to saveState. */
   state: unknown;
 }
 
+const claimLapses = 30 * 24 * 60 * 60 * 1000;
+
 const token = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 const releasedKey = (id: string) => `redlane.released.${id}`;
+const isReleased = ({ id, owner }: Description) => localStorage.getItem(releasedKey(id)) === owner;
 const chosenKey = (family: string) => `redlane.workspace.${family}`;
 const everythingOf = (id: string) => IDBKeyRange.bound([id], [id, []]);
 
@@ -77,7 +82,7 @@ export async function claimWorkspace(family = ""): Promise<Workspace> {
   const claimed = await transact("readwrite", async (stores) => {
     const all = await summaries(stores, family);
     const wanted = all.find(({ id }) => id === sessionStorage.getItem(chosenKey(family))) ?? all.at(0);
-    const free = wanted !== undefined && localStorage.getItem(releasedKey(wanted.id)) === wanted.owner;
+    const free = wanted !== undefined && isReleased(wanted);
     const description = {
       family,
       owner: token(),
@@ -108,7 +113,8 @@ async function summaries({ workspaces, data }: Stores, family: string): Promise<
   const descriptions = await result<Description[]>(workspaces.getAll());
   const summarise = async (description: Description) => {
     const [used, state] = await Promise.all(["used", "state"].map((name) => result(data.get([description.id, name]))));
-    return { ...description, used: used ?? description.created, state };
+    const last = used ?? description.created;
+    return { ...description, used: last, inUse: !isReleased(description) && Date.now() - last < claimLapses, state };
   };
   const all = await Promise.all(descriptions.filter((description) => description.family === family).map(summarise));
   return all.sort((a, b) => b.used - a.used);

@@ -54,7 +54,7 @@ function Workspaces({ current }: { current: string }): VNode {
       all.value = list;
     }, report);
   }, []);
-  const others = all.value.filter(({ id }) => id !== current);
+  const others = all.value.filter(({ id, inUse }) => id !== current && !inUse);
 
   function deleteOthers(): void {
     const onConfirm = (): Promise<unknown> => Promise.all(others.map(({ id }) => removeWorkspace(id)));

@@ -47,8 +47,8 @@ export const pageText = catalogue({
   delete: ["Delete", "删除"],
   deleteTitle: [(n: number) => `Delete ${plural(n, "other workspace")}?`, (n: number) => `删除其他 ${n} 个工作区？`],
   deleteWarning: [
-    "Their keys, history and scripts will be deleted, even if another tab has them open. This cannot be undone.",
-    "其中的键、历史和脚本都会被删除，即使正在其他标签页中打开，且无法恢复。",
+    "Their keys, history and scripts will be deleted. This cannot be undone. Those that are open in other tabs stay.",
+    "其中的键、历史和脚本都会被删除，且无法恢复。正在其他标签页中打开的工作区会保留。",
   ],
   forked: [
     "Another tab has your workspace open, so this one works on a copy. Both are in the Workspace menu.",
