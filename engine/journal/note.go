@@ -19,6 +19,8 @@ const (
 	NoteRename = "rename"
 	// NoteDrop precedes a Disconnect that is a fault, not a client's own leaving.
 	NoteDrop = "drop"
+	// NoteDone precedes the Disconnect of a client program that has come to its end.
+	NoteDone = "done"
 	// NoteRemark is a step of a race that is no command. The argument is its kind, the body its text.
 	NoteRemark = "remark"
 )

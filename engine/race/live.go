@@ -205,6 +205,8 @@ func (s *liveServer) hangUp(w *world, i int) ([]arrival, error) {
 	conn := journal.ConnID(w.clients[i].link)
 	if c := &w.clients[i]; c.at == nil || c.alive() {
 		s.note(conn, journal.NoteDrop, "", "")
+	} else {
+		s.note(conn, journal.NoteDone, "", "")
 	}
 	w.clients[i].link = 0
 	delete(s.clientOf, conn)

@@ -49,6 +49,7 @@ type conn struct {
 	// What notes have said of its coming steps.
 	typed      string
 	dropped    bool
+	done       bool // its program has ended
 	inPipeline bool
 	piped      int // commands of the pipeline that have yet to start
 	pipeline   int
@@ -149,6 +150,9 @@ func (t *Timeline) connected(e redis.Event) {
 
 func (t *Timeline) disconnected(c *conn, e redis.Event) {
 	c.closed, c.closedAt = true, t.nextEntry-1
+	if c.done && !c.mode.multi && !c.mode.subscribed {
+		return // nothing is lost by its leaving, so that is not worth a step
+	}
 	s := t.addShown(Disconnect, c)
 	switch {
 	case c.dropped:

@@ -245,6 +245,8 @@ func (t *Timeline) note(c *conn) {
 		c.typed = body
 	case journal.NoteDrop:
 		c.dropped = true
+	case journal.NoteDone:
+		c.done = true
 	case journal.NoteRename:
 		t.rename(c.client, arg)
 	case journal.NoteRemark:

@@ -68,6 +68,7 @@ test("a check opens a shortest failing ordering, whose link replays it", async (
   await app.button("Check every ordering").click();
   await expect(bench(app).getByRole("alert")).toContainText("shortest failing ordering, of 10 steps: sold 2 of 1");
   await expect(page.locator(".frame-timeline").getByText("EXEC")).toHaveCount(2);
+  await expect(page.locator(".frame-timeline").getByText("disconnects")).toHaveCount(0);
 
   await app.button("Export").click();
   const [download] = await Promise.all([
