@@ -351,3 +351,22 @@ test("a member whose wasm dies comes back with the data, and leaves no ghost", a
   expect(length).toEqual([1, 2]);
   expect(errors.splice(0)).toEqual([expect.stringContaining("a staged trap")]);
 });
+
+test("a reload keeps the tab's panes, history and scripts", async ({ request, newApp }) => {
+  const [teacher, ann] = await classroom(request, newApp, "Ann");
+  await ann.button("Add a pub/sub pane").click();
+  await ann.page.getByRole("textbox", { name: "Channel or pattern to subscribe to" }).fill("news");
+  await ann.button("Subscribe").click();
+  await ann.button("Scripts").click();
+  await expect(ann.page.getByRole("region", { name: "Lua scripts" })).toBeVisible();
+  await ann.sh.run("ECHO before");
+
+  await ann.page.reload();
+  await ann.sh.input.press("ArrowUp");
+  await expect(ann.sh.input).toHaveValue("ECHO before");
+  expect(await ann.sh.reply("--eval limit.lua calls , 1 10")).toBe('"allowed"');
+  await ann.button("Reconnect").click();
+  await expect(ann.button("Disconnect")).toBeVisible();
+  await teacher.sh.run("PUBLISH news again");
+  await expect(ann.page.getByRole("log", { name: "Messages of Ann-pubsub" })).toContainText("again");
+});

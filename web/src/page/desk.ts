@@ -88,7 +88,7 @@ export class Desk {
         playground.notify({ tone: "warning", text: playground.locale.phrase(phrase) }),
       ),
     ];
-    if (workspace) this.#stops.push(effect(() => void workspace.saveState(this.#saved()).catch(this.report)));
+    if (workspace) this.#stops.push(effect(() => void workspace.saveState(this.saved()).catch(this.report)));
   }
 
   /** The entry before which views should look, for a request's `at`. 0 is the present. */
@@ -150,6 +150,15 @@ export class Desk {
     this.scripts.value = { ...this.scripts.value, [name]: source };
   }
 
+  saved(): SavedDesk {
+    return {
+      version: 1,
+      panes: this.panes.value.map((pane) => pane.saved()),
+      dismissed: [...this.#dismissed],
+      scripts: this.scripts.value,
+    };
+  }
+
   close(): void {
     this.closed = true;
     for (const stop of this.#stops) stop();
@@ -190,14 +199,5 @@ export class Desk {
     let name = (stem === "shell" && names.find(free)) || stem;
     for (let n = 2; !free(name); n++) name = `${stem}-${n}`;
     return name;
-  }
-
-  #saved(): SavedDesk {
-    return {
-      version: 1,
-      panes: this.panes.value.map((pane) => pane.saved()),
-      dismissed: [...this.#dismissed],
-      scripts: this.scripts.value,
-    };
   }
 }

@@ -1,17 +1,20 @@
 // What a browser remembers of rooms. One that refuses storage can still join, as a stranger each time.
+import type { SavedDesk } from "../page/saved";
 import { ownerSecret, publicLink, randomKey } from "./link";
 
-function recall(key: string): string {
+type Area = "localStorage" | "sessionStorage";
+
+function recall(key: string, area: Area = "localStorage"): string {
   try {
-    return localStorage.getItem(`redlane.room.${key}`) ?? "";
+    return window[area].getItem(`redlane.room.${key}`) ?? "";
   } catch {
     return "";
   }
 }
 
-function keep(key: string, value: string): string {
+function keep(key: string, value: string, area: Area = "localStorage"): string {
   try {
-    localStorage.setItem(`redlane.room.${key}`, value);
+    window[area].setItem(`redlane.room.${key}`, value);
   } catch {
     // It lasts as long as the page, then.
   }
@@ -24,6 +27,19 @@ export const pass = (): string => recall("pass") || keep("pass", randomKey());
 
 /** The secret of a room that this browser has owned. */
 export const savedSecret = (url: URL): string => recall(`secret.${url.pathname}`);
+
+/** A tab's panes and scripts in a room. The panes' names begin with `member`. */
+interface RoomDesk extends SavedDesk {
+  member: string;
+}
+
+export function savedDesk(url: URL): RoomDesk | null {
+  return JSON.parse(recall(`desk.${url.pathname}`, "sessionStorage") || "null");
+}
+
+export function saveDesk(url: URL, desk: RoomDesk): void {
+  keep(`desk.${url.pathname}`, JSON.stringify(desk), "sessionStorage");
+}
 
 export const withSecret = (url: URL, secret: string): URL =>
   new URL(publicLink(url) + (secret && `#${new URLSearchParams({ owner: secret })}`));

@@ -1,14 +1,14 @@
 // A Room is a desk whose engine is a member of a room. The engine knows all that there is to know;
 // this class mirrors its view in signals, and fits the desk to it.
 
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { JournalPresence, RoomView } from "../engine";
 import type { Desk } from "../page/desk";
 import type { Playground } from "../page/playground";
 import type { Scenario } from "../scenario/view";
 import { roomText } from "../text/room";
 import { ownerSecret, publicLink, RoomLink } from "./link";
-import { pass, savedName, saveName, saveSecret } from "./memory";
+import { pass, saveDesk, savedDesk, savedName, saveName, saveSecret } from "./memory";
 import { NoRelay, post } from "./relay";
 import { Starter } from "./starter";
 
@@ -99,13 +99,29 @@ export class Room {
     if (view.link === "live" && !this.joined.value) {
       this.joined.value = true;
       if (rank === OWNER) saveSecret(this.url);
-      if (rank !== WATCHER) this.desk.add("shell").wantsFocus = this.named.value;
+      if (rank !== WATCHER) this.#openPanes(name);
     }
     const inRoom = this.joined.value && view.link !== "gone" && view.link !== "stuck";
     rights.send.value = inRoom && rank !== WATCHER && (rank === OWNER || !view.frozen);
     rights.control.value = rights.send.value && (rank === OWNER || view.shared);
     if (view.scenarioTurn !== (before?.scenarioTurn ?? 0)) this.#loadScenario().catch(this.desk.report);
     if (before && inRoom) this.starter.follow(before, view);
+  }
+
+  /** Gives the member a shell or, after a reload, the panes and scripts that the tab had. */
+  #openPanes(member: string): void {
+    const { desk, url } = this;
+    const saved = savedDesk(url);
+    if (saved) {
+      desk.scripts.value = saved.scripts;
+      for (const { kind, name, history = [], delay = 0 } of saved.panes) {
+        const pane = desk.add(kind, member + name.slice(saved.member.length));
+        pane.history.value = history;
+        pane.delay.value = delay;
+      }
+    }
+    (desk.panes.value[0] ?? desk.add("shell")).wantsFocus = this.named.value;
+    effect(() => saveDesk(url, { ...desk.saved(), member: desk.member.value }));
   }
 
   #renamePanes(name: string): void {
