@@ -29,6 +29,18 @@ for (const colorScheme of ["light", "dark"]) {
   }
 }
 
+test("on a phone, a lesson can fill the screen or give way to the shells", async ({ app, page }) => {
+  await page.setViewportSize({ width: 360, height: 700 });
+  await app.open("./#lesson=watch");
+  await app.button("Enlarge the panel").click();
+  await expect(app.shell("alice").input).toBeHidden();
+  await expect(app.button("Show the clients")).toBeFocused();
+  await page.keyboard.press("Enter");
+  await app.button("Hide the panel").click();
+  await expect(page.locator(".lesson")).toBeHidden();
+  await expect(app.shell("alice").input).toBeVisible();
+});
+
 test("menus and dialogs work by keyboard, and give the focus back", async ({ app, page }) => {
   await (await app.open()).button("Options of bob").press("Enter");
   await expect(page.getByRole("menuitem", { name: "Rename" })).toBeFocused();

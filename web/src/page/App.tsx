@@ -1,7 +1,7 @@
 // The frame: a header, then side panel, shells and keys above the timeline. Where the
 // frame is narrow, frame.css shows one of the last three at a time, under the side panel.
 
-import { useSignal } from "@preact/signals";
+import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentType, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { KeysPanel } from "../keys/KeysPanel";
@@ -30,9 +30,13 @@ function Frame(): VNode {
   const { side, main, wide, bar } = playground;
   const sideWidth = useSignal(Math.min(420, Math.round(innerWidth / 3)));
   const keysWidth = useSignal(Math.min(320, Math.max(220, Math.round(innerWidth / 5))));
-  const timelineHeight = useSignal(224);
+  const timelineHeight = useSignal(Math.max(224, Math.round(innerHeight * 0.3)));
   const tab = useSignal<"shells" | "keys" | "timeline">("shells");
-  const sideFolded = useSignal(false);
+  const sideShare = useSignal<SideShare>("half");
+  useEffect(() => {
+    tab.value = "shells";
+    sideShare.value = "half";
+  }, [playground.desk]);
   const sizes = {
     "--side-width": `${sideWidth.value}px`,
     "--keys-width": `${keysWidth.value}px`,
@@ -41,8 +45,9 @@ function Frame(): VNode {
 
   return (
     <main
-      class={classes("frame", wide.value && "wide", sideFolded.value && "side-folded")}
+      class={classes("frame", wide.value && "wide")}
       data-tab={tab.value}
+      data-side={side.value ? sideShare.value : undefined}
       style={sizes}
     >
       {bar.value}
@@ -64,7 +69,7 @@ function Frame(): VNode {
                   "shells",
                   <>
                     <Icon name="shell" />
-                    {t.shells}
+                    {main.value ? t.clients : t.shells}
                   </>,
                 ],
                 [
@@ -84,16 +89,7 @@ function Frame(): VNode {
               ]}
             />
           )}
-          {side.value && (
-            <Button
-              kind="quiet"
-              icon={sideFolded.value ? "down" : "up"}
-              label={sideFolded.value ? t.showSide : t.hideSide}
-              onClick={() => {
-                sideFolded.value = !sideFolded.value;
-              }}
-            />
-          )}
+          {side.value && <SideButtons share={sideShare} />}
         </div>
         <div class="frame-work">
           <div class="frame-main">{main.value ?? <Panes key={playground.desk} />}</div>
@@ -108,6 +104,39 @@ function Frame(): VNode {
         </div>
       </div>
     </main>
+  );
+}
+
+/** How much of a narrow frame the side panel takes. */
+type SideShare = "none" | "half" | "all";
+
+function SideButtons({ share }: { share: Signal<SideShare> }): VNode {
+  const t = useText(pageText);
+  const toggle = (to: SideShare) => (): void => {
+    share.value = share.value === "half" ? to : "half";
+  };
+  const { value } = share;
+  return (
+    <div class="frame-fold row">
+      {value !== "none" && (
+        <Button
+          kind="quiet"
+          icon={value === "all" ? "up" : "down"}
+          label={value === "all" ? t.showWork : t.enlargeSide}
+          onClick={toggle("all")}
+        >
+          {value === "all" ? t.showWork : undefined}
+        </Button>
+      )}
+      {value !== "all" && (
+        <Button
+          kind="quiet"
+          icon={value === "none" ? "down" : "up"}
+          label={value === "none" ? t.showSide : t.hideSide}
+          onClick={toggle("none")}
+        />
+      )}
+    </div>
   );
 }
 

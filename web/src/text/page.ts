@@ -13,10 +13,13 @@ export const pageText = catalogue({
 
   views: ["Views", "视图"],
   shells: ["Shells", "终端"],
+  clients: ["Clients", "客户端"],
   keys: ["Data", "数据"],
   timeline: ["Timeline", "时间线"],
   showSide: ["Show the panel", "展开面板"],
   hideSide: ["Hide the panel", "收起面板"],
+  enlargeSide: ["Enlarge the panel", "放大面板"],
+  showWork: ["Show the clients", "显示客户端"],
   resizeSide: ["Width of the side panel", "侧栏宽度"],
   resizeKeys: ["Width of the keys", "键面板宽度"],
   resizeTimeline: ["Height of the timeline", "时间线高度"],

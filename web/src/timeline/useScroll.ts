@@ -23,6 +23,7 @@ export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: b
   const anchor = useRef<{ id: number; offset: number } | undefined>(undefined);
   const revealed = useRef<number | undefined>(undefined);
   const settledAt = useRef(0);
+  const settledWidth = useRef(0);
 
   function settle(): void {
     const scroller = ref.current;
@@ -40,6 +41,7 @@ export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: b
       anchor.current = { id: box.step.id, offset: box.x - scroller.scrollLeft };
     }
     settledAt.current = scroller.scrollLeft;
+    settledWidth.current = scroller.clientWidth;
   }
 
   useLayoutEffect(() => {
@@ -56,7 +58,9 @@ export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: b
 
   function onScroll(): void {
     const { scrollLeft, scrollWidth, clientWidth } = ref.current as HTMLElement;
-    if (scrollLeft === settledAt.current) return;
+    // A change of size scrolls too, and that is not the reader leaving the latest step.
+    const resized = around.peek() === 0 && clientWidth !== settledWidth.current;
+    if (scrollLeft === settledAt.current || resized) return;
     settledAt.current = scrollLeft;
     const boxes = [...layout.boxes.values()];
     const middle = boxes.findLastIndex(({ x }) => x <= scrollLeft + clientWidth / 2);
