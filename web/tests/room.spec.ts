@@ -281,7 +281,7 @@ test("the JS API joins a room", async ({ app, request }) => {
 
 test("a room that does not exist, and a site without a relay, say so", async ({ app }) => {
   await app.open("./r/nosuchroom");
-  await expect(app.page.getByRole("alert")).toContainText("there is no such room");
+  await expect(app.page.getByRole("alert")).toContainText("There is no such room");
   await app.button("Back to my playground").click();
   await app.page.route("**/api/rooms", (route) => route.fulfill({ status: 405, body: "<h1>Not allowed</h1>" }));
   await app.button("New room").click();

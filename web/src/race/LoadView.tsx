@@ -70,6 +70,7 @@ function Settings({ bench }: { bench: Bench }): VNode {
           {t.settings[name][0]}
           <input
             class="input"
+            placeholder={t.asWritten}
             value={bench.settings.value[name] ?? bench.outline.value?.settings?.[name] ?? ""}
             onInput={({ currentTarget }) => {
               bench.settings.value = { ...bench.settings.value, [name]: currentTarget.value };

@@ -83,7 +83,7 @@ export function SourcePanel({ bench }: { bench: Bench }): VNode {
     </>
   );
   return (
-    <Panel title={title || t.source} actions={actions} onClose={embedded ? undefined : close}>
+    <Panel title={(embedded && title) || t.sourceTitle} actions={actions} onClose={embedded ? undefined : close}>
       {editing.value ? (
         <SourceEditor bench={bench} />
       ) : (

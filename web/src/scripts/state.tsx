@@ -7,8 +7,7 @@ import { Button } from "../ui";
 /** The most that the engine compiles. */
 const maxBytes = 256 << 10;
 
-const example = `-- Allow ARGV[1] calls in ARGV[2] seconds.
-local count = redis.call("INCR", KEYS[1])
+const example = `local count = redis.call("INCR", KEYS[1])
 if count == 1 then
   redis.call("EXPIRE", KEYS[1], ARGV[2])
 end
@@ -35,7 +34,7 @@ export class Scripts {
     }
     this.keys.value = "calls:ada";
     this.args.value = "3 10";
-    await this.add("limit.lua", example);
+    await this.add("limit.lua", `-- ${this.playground.locale.text(scriptsText).exampleRemark}\n${example}`);
   }
 
   /** Adds a script under a name that no other script has. */

@@ -28,3 +28,8 @@ export function catalogue<Text>(entries: { [Key in keyof Text]: [en: Text[Key], 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Lets an English message, which starts in lower case, begin a sentence. */
+export function sentence(message: string): string {
+  return message.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+}

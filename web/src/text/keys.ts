@@ -27,7 +27,8 @@ export const keysText = catalogue({
   group: [
     (name: string, consumers: number, pending: number) =>
       `Group ${name}: ${plural(consumers, "consumer")}, ${pending} pending`,
-    (name: string, consumers: number, pending: number) => `消费组 ${name}：${consumers} 个消费者，${pending} 条待确认`,
+    (name: string, consumers: number, pending: number) =>
+      `消费者组 ${name}：${consumers} 个消费者，${pending} 条待确认`,
   ],
   columns: [
     {

@@ -1,10 +1,12 @@
 import { catalogue, plural } from "./catalogue";
 
 export const raceText = catalogue({
+  asWritten: ["as written", "按原文"],
   race: ["Race", "竞态"],
   examples: ["Examples", "示例"],
   lastEdit: ["My last edit", "我上次编辑的"],
   edit: ["Edit", "编辑"],
+  sourceTitle: ["Source", "源文"],
   source: ["The race in Markdown", "竞态的 Markdown 源文"],
   setUp: ["Set-up", "初始数据"],
   shareRace: ["Share this race", "分享这个竞态"],

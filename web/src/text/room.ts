@@ -1,4 +1,4 @@
-import { catalogue } from "./catalogue";
+import { catalogue, sentence } from "./catalogue";
 
 export const roomText = catalogue({
   room: ["Room", "房间"],
@@ -18,7 +18,7 @@ export const roomText = catalogue({
   ],
   retrying: [(why: string) => `Trying again: ${why}.`, (why: string) => `正在重试：${why}。`],
   stuck: ["This room has stopped. Reload, or ask its owner to reset it.", "房间已停止运行。请刷新，或请房主重置房间。"],
-  gone: [(why: string) => `You are not in the room: ${why}.`, (why: string) => `你不在房间中：${why}。`],
+  gone: [(why: string) => `You are not in the room. ${sentence(why)}.`, (why: string) => `你不在房间中。${why}。`],
   noAnswer: ["The relay does not answer.", "中继没有响应。"],
   reload: ["Reload", "刷新"],
   goHome: ["Back to my playground", "回到我的演练场"],

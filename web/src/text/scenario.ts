@@ -1,4 +1,4 @@
-import { catalogue, plural } from "./catalogue";
+import { catalogue, plural, sentence } from "./catalogue";
 
 export const scenarioText = catalogue({
   scenario: ["Scenario", "场景"],
@@ -54,8 +54,8 @@ export const scenarioText = catalogue({
     (line: number, cause: string) => `第 ${line} 行：${cause}`,
   ],
   cannotOpen: [
-    (name: string, cause: string) => `${name} cannot be opened. ${cause}`,
-    (name: string, cause: string) => `无法打开${name}。${cause}`,
+    (name: string, cause: string) => `${name} cannot be opened. ${sentence(cause)}`,
+    (name: string, cause: string) => `无法打开${name}：${cause}`,
   ],
   theLink: ["The link", "该链接"],
   tooLarge: [

@@ -2,6 +2,7 @@ import { catalogue } from "./catalogue";
 
 export const scriptsText = catalogue({
   title: ["Lua scripts", "Lua 脚本"],
+  exampleRemark: ["Allow ARGV[1] calls in ARGV[2] seconds.", "ARGV[2] 秒内最多允许调用 ARGV[1] 次。"],
   script: ["Script", "脚本"],
   sourceOf: [(name: string) => `Source of ${name}`, (name: string) => `${name} 的源码`],
   add: ["New script", "新建脚本"],

@@ -129,9 +129,9 @@ export function Timeline(): VNode {
   );
 }
 
-/** The last step, or one just before it and of the same entry that has more to say. */
+/** The last step, or one just before it and of the same entry that has more to say. A race's remarks say nothing. */
 function lastExplained(steps: TimelineStep[]): TimelineStep | undefined {
-  const last = steps.at(-1);
+  const last = steps.findLast(({ kind }) => kind !== "remark");
   return steps.findLast(({ entry, causes }) => entry === last?.entry && causes) ?? last;
 }
 
