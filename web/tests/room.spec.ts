@@ -106,7 +106,8 @@ test("a member that takes another name keeps its connection", async ({ request, 
   await teacher.sh.reply("MULTI");
   await teacher.page.getByRole("textbox", { name: "Your name" }).fill("Dr Li");
   await teacher.page.keyboard.press("Enter");
-  expect(await teacher.shell("Dr_Li").reply("PING")).toBe("QUEUED");
+  await teacher.shell("Dr_Li").type("PING");
+  await expect(teacher.shell("Dr_Li").output).toContainText("PINGQUEUED");
   await expect(teacher.page.getByRole("textbox", { name: /^Command for/ })).toHaveCount(1);
 });
 
