@@ -245,7 +245,7 @@ test("a lesson's race can be edited, and becomes a room", async ({ app, page }) 
   await page.goBack();
   await app.button("Start a room from this").click();
   await expect(page).toHaveURL(/\/r\//);
-  await expect(page.getByText("RPUSH packet 17 52 31")).toBeVisible();
+  await expect(page.getByRole("log").getByText("RPUSH packet 17 52 31")).toBeVisible();
 });
 
 test.describe("in a Chinese browser, on a phone", () => {
