@@ -6,7 +6,6 @@ package race
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"redlane/engine/phrase"
@@ -49,9 +48,7 @@ type Report struct {
 }
 
 func (s *Search) conclude() (*Report, error) {
-	if err := s.takeAsLimit(s.findEndless()); err != nil {
-		return nil, err
-	}
+	open := s.findEndless()
 	report := &Report{Verdict: Holds, States: len(s.states), Depth: s.depth - 1, Assumed: s.assumptions()}
 	switch {
 	case s.opening != nil:
@@ -62,6 +59,9 @@ func (s *Search) conclude() (*Report, error) {
 		}
 	case s.limit != nil:
 		report.Verdict, report.Message, report.Advice = Incomplete, s.limit, s.advice()
+		if open != nil {
+			report.Depth = min(report.Depth, int(s.states[open.state].depth)-1)
+		}
 		report.Depth = max(report.Depth, 0)
 	case s.options.NoReduction:
 		report.Schedules = s.countOrderings()
@@ -70,27 +70,18 @@ func (s *Search) conclude() (*Report, error) {
 }
 
 // findEndless looks for violations that only the graph shows, and keeps one that comes before the one in hand.
-func (s *Search) findEndless() (err error) {
+// It returns the first doubt that a limit has left open.
+func (s *Search) findEndless() (open *finding) {
 	consider := func(f *finding) {
-		if s.violation == nil || s.states[f.state].depth < s.states[s.violation.state].depth {
+		if s.violation == nil || s.states[f.state].depth < s.states[s.violation.state].depth || f.state == 0 {
 			s.violation = f
 		}
 	}
-	// Daemons that poll go round for ever, and are left waiting wherever none of them is ready.
-	fates := s.fates(func(trap []int32) (isEnd bool) {
-		for _, id := range trap {
-			s.load(id)
-			if s.rules.firstWaitedFor(&s.here) >= 0 || slices.ContainsFunc(s.here.clients, func(c client) bool { return c.ready() }) {
-				continue
-			}
-			violation, _, failure := s.judge.verdict(&s.rules, &s.here, over, s.groups)
-			if violation != nil {
-				consider(&finding{Violation: violation, state: id, endless: true})
-			}
-			isEnd, s.polled, err = true, true, cmp.Or(err, failure)
-		}
-		return isEnd
-	})
+	fates := s.fates(s.noteTrap)
+	stands, open := s.settleDoubts()
+	if stands != nil {
+		consider(stands)
+	}
 	for id, fate := range fates {
 		if fate >= doomed {
 			consider(&finding{state: int32(id), endless: true})
@@ -102,11 +93,16 @@ func (s *Search) findEndless() (err error) {
 			f.loop = s.walk(entry, func(id int32) bool { return fates[id] == trapped })
 			entry = f.loop[len(f.loop)-1]
 		}
-		f.loop = append(f.loop, s.walk(entry, func(id int32) bool { return id == entry })...)
+		turn := s.walk(entry, func(id int32) bool { return id == entry })
+		f.loop = append(f.loop, turn...)
+		f.timeless = !slices.ContainsFunc(turn, func(id int32) bool {
+			s.load(id)
+			return !slices.ContainsFunc(s.here.clients, func(c client) bool { return c.ready() })
+		})
 		s.load(entry)
-		f.Violation = s.rules.neverEnds(&s.here)
+		f.Violation = s.rules.neverEnds(&s.here, f.timeless)
 	}
-	return err
+	return open
 }
 
 // follow plays, on w, moves that lead through states of the graph, whose clients may be in another order.
@@ -148,7 +144,7 @@ func (s *Search) tell(report *Report) error {
 		return err
 	}
 	if f.loop != nil {
-		f.Violation = s.rules.neverEnds(&w)
+		f.Violation = s.rules.neverEnds(&w, f.timeless)
 	} else if err := s.renameToFail(&w, moves); err != nil {
 		return err
 	}
@@ -217,9 +213,6 @@ func (s *Search) assumptions() []*phrase.Phrase {
 		assumed[1] = phrase.New("the only faults are {0}", listed(faults))
 	}
 	assumed = append(assumed, phrase.New("commands take no time"))
-	if s.polled && len(s.race.finally) > 0 {
-		assumed = append(assumed, phrase.New("finally is checked once polling daemons only repeat themselves, so keys have had time to expire"))
-	}
 	if s.memo.drew || s.lab.drew {
 		assumed = append(assumed, phrase.New("random numbers are those of seed {0}, and no other draws were tried", seed))
 	}
@@ -236,7 +229,7 @@ func (s *Search) advice() *phrase.Phrase {
 		return phrase.New("{0} can go round the loop at line {1} without ever repeating itself; bound it, as in: for attempt = 1, 5 do", p.chunk.name, p.fileLine())
 	}
 	if s.depth >= longRun {
-		return phrase.New("a loop keeps changing a key, a counter or the clock that a command reads; bound it, as in: for attempt = 1, 5 do")
+		return phrase.New("a loop keeps changing a key, a counter or the clock that a command reads, or polls all through a long time to live; shorten that time, or bound the loop, as in: for attempt = 1, 5 do")
 	}
 	return phrase.New("try fewer clients, steps or faults; copies of a client that read neither me nor id are much cheaper to check")
 }

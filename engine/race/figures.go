@@ -58,8 +58,11 @@ func (s *Simulation) conclude() (*LoadReport, error) {
 	}
 	s.reportClients()
 	if s.working == 0 && r.Stopped == nil {
-		if _, err := s.assert(FinallyFailed); err != nil {
+		if err := s.checkFinally(); err != nil {
 			return nil, err
+		}
+		if s.quiet.failure != nil {
+			r.Failures = append(r.Failures, Failure{s.quiet.failure.Violation, s.now})
 		}
 	}
 	r.Counters = showCounters(s.counters)

@@ -65,15 +65,27 @@ func (r *rules) violation(w *world, standing standing, examine examiner) (*Viola
 	}
 }
 
-// neverEnds describes a world on a cycle with no way off.
-func (r *rules) neverEnds(w *world) *Violation {
-	if i := r.firstWaitedFor(w); i >= 0 {
-		name := r.seats[i].name
-		return violationAt(WaitsForEver, phrase.New("{0} waits for ever: from here on, no ordering lets it finish", name), name, w.clients[i].at)
+// neverEnds describes a world on a cycle with no way off. If the clock cannot move there, a client
+// that is ready is holding it back, and so is to blame for those that sleep.
+func (r *rules) neverEnds(w *world, timeless bool) *Violation {
+	blamed := -1
+	for i := range w.clients {
+		if w.clients[i].ready() && (blamed < 0 || r.seats[blamed].tree.program.Daemon && !r.seats[i].tree.program.Daemon) {
+			blamed = i
+		}
 	}
-	i := slices.IndexFunc(w.clients, func(c client) bool { return c.ready() })
-	name := r.seats[i].name
-	return violationAt(WaitsForEver, phrase.New("{0} runs for ever: a daemon has to block or sleep when it has no work", name), name, w.clients[i].at)
+	if waiting := r.firstWaitedFor(w); !timeless && waiting >= 0 {
+		blamed = waiting
+	}
+	name := r.seats[blamed].name
+	message := phrase.New("{0} waits for ever: from here on, no ordering lets it finish", name)
+	switch {
+	case r.seats[blamed].tree.program.Daemon:
+		message = phrase.New("{0} runs for ever: a daemon has to block or sleep when it has no work", name)
+	case timeless && r.untilNextEvent(w) > 0:
+		message = phrase.New("{0} waits for ever: it loops without a sleep, so the clock never moves", name)
+	}
+	return violationAt(WaitsForEver, message, name, w.clients[blamed].at)
 }
 
 // resultsOf returns what each client has returned, encoded, or "" if nothing.

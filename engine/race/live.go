@@ -221,6 +221,8 @@ func (s *liveServer) advance(w *world, milliseconds int64) ([]arrival, error) {
 
 func (s *liveServer) timers(*world) timers { return s.engine.timers() }
 
+func (s *liveServer) writes() int64 { return s.server.Writes() }
+
 // collect empties the engine's output and returns the clients' part of it.
 func (s *liveServer) collect(w *world) []arrival {
 	start := len(s.arrived)

@@ -31,6 +31,7 @@ type memoServer struct {
 	sight redis.Sight // what the fingerprints hold
 	seen  redis.Sight // what commands have looked at
 	drew  bool        // a command drew a random number
+	wrote int64       // how many of the effects so far have changed a key
 
 	states   []engineState
 	stateIDs map[string]uint32
@@ -62,6 +63,7 @@ type cause struct {
 
 type effect struct {
 	engine     uint32
+	writes     int64 // 1 if it changes a key
 	actor      outcome
 	bystanders []outcome // only those that were affected
 }
@@ -104,6 +106,8 @@ func (s *memoServer) advance(w *world, milliseconds int64) ([]arrival, error) {
 
 func (s *memoServer) timers(w *world) timers { return s.states[w.engine].timers }
 
+func (s *memoServer) writes() int64 { return s.wrote }
+
 func (s *memoServer) apply(w *world, actor int, c cause) ([]arrival, error) {
 	e := s.effects[c]
 	if e == nil {
@@ -117,7 +121,7 @@ func (s *memoServer) apply(w *world, actor int, c cause) ([]arrival, error) {
 		}
 		s.effects[c] = e
 	}
-	w.engine, s.arrivals = e.engine, s.arrivals[:0]
+	w.engine, s.arrivals, s.wrote = e.engine, s.arrivals[:0], s.wrote+e.writes
 	for i := range w.clients {
 		if i == actor {
 			s.befall(w, i, &e.actor)
@@ -164,7 +168,7 @@ func (s *memoServer) learn(c cause, command *point) (*effect, error) {
 		return nil, err
 	}
 	defer e.server.Close()
-	before, random := s.states[c.engine].conns, e.server.RandomState()
+	before, random, writes := s.states[c.engine].conns, e.server.RandomState(), e.server.Writes()
 	var actor journal.ConnID
 	if c.link != 0 {
 		actor = before[slices.IndexFunc(before, func(p connPart) bool { return p.part == c.link })].conn
@@ -191,7 +195,7 @@ func (s *memoServer) learn(c cause, command *point) (*effect, error) {
 
 	output := slices.Clone(e.output)
 	id, after, err := s.intern(e)
-	result := &effect{engine: id, actor: s.outcomeFor(connPart{actor, c.link}, after, output)}
+	result := &effect{engine: id, writes: min(e.server.Writes()-writes, 1), actor: s.outcomeFor(connPart{actor, c.link}, after, output)}
 	for _, p := range before {
 		if p.conn == actor || slices.ContainsFunc(result.bystanders, func(o outcome) bool { return o.before == p.part }) {
 			continue

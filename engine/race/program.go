@@ -11,6 +11,7 @@ package race
 // reply, all copies of it share their points for as long as they behave alike.
 
 import (
+	"cmp"
 	"container/list"
 	"errors"
 	"slices"
@@ -40,7 +41,8 @@ type chunk struct {
 func compile(b *scenario.Block, name string) (*chunk, error) {
 	compiled, err := lua.Compile(b.Body, "@"+name)
 	if fault, ok := errors.AsType[*lua.SyntaxError](err); ok {
-		return nil, errorAt(b.Line+fault.Line, phrase.New("syntax error in {0}, line {1} of the block: {2}", strings.Join(b.Words, " "), fault.Line, fault.Message))
+		cause := phrase.New("syntax error in {0}, line {1} of the block: {2}", strings.Join(b.Words, " "), fault.Line, strings.ToValidUTF8(fault.Message, "?"))
+		return nil, errorAt(b.Line+fault.Line, cmp.Or(b.StrayCharacter(fault.Line, fault.Message), cause))
 	}
 	return &chunk{name, b, compiled}, err
 }

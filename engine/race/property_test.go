@@ -74,6 +74,11 @@ func (g generator) race() string {
 			program += g.statement(theme) + "\n"
 		}
 		heading := fmt.Sprintf("lua client %c x%d", 'p'+i, copies) + g.pick("", "", "", " daemon")
+		if strings.HasSuffix(heading, "daemon") && g.IntN(6) == 0 {
+			program += "while true do\n" + g.statement(theme) + "\nredis.call('PING') sleep(10) end\n"
+			pairs = append(pairs, heading, program)
+			continue
+		}
 		pairs = append(pairs, heading, program+g.pick("return v", "return v", ""))
 	}
 	if g.IntN(3) == 0 {
@@ -126,6 +131,9 @@ type enumeration struct {
 }
 
 func (e *enumeration) visit(t *testing.T, s *Stepper) {
+	if err := s.LookAhead(); err != nil {
+		t.Fatal(err)
+	}
 	if s.violation != nil {
 		if e.shortest < 0 || len(s.steps) < e.shortest {
 			e.shortest = len(s.steps)

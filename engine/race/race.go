@@ -74,6 +74,10 @@ func (p *Program) mayLoop() bool {
 	return slices.ContainsFunc([]string{"while", "repeat", "for", "function"}, func(word string) bool { return strings.Contains(p.Source, word) })
 }
 
+func (r *Race) hasDaemons() bool {
+	return slices.ContainsFunc(r.Programs, func(p *Program) bool { return p.Daemon })
+}
+
 func (r *Race) assertions(kind ViolationKind) []*chunk {
 	if kind == FinallyFailed {
 		return r.finally
@@ -134,31 +138,6 @@ func (r *Race) read(b *scenario.Block) error {
 	case scenario.Prose, scenario.Transcript:
 	}
 	return nil
-}
-
-// checkNotMisspelt refuses a block that was surely meant to run, since a race holds all too
-// easily without its assertions or its faults.
-func checkNotMisspelt(b *scenario.Block) error {
-	info := strings.Join(b.Words, " ")
-	for _, meant := range []scenario.BlockKind{scenario.Always, scenario.Finally, scenario.Faults, scenario.Client} {
-		words := strings.Fields(string(meant))
-		given := strings.Join(b.Words[:min(len(words), len(b.Words))], " ")
-		if info == words[len(words)-1] || withinOneSlip(given, string(meant)) {
-			return errorAt(b.Line, phrase.New("a block that starts with {0} is only shown; did you mean {1}?", "```"+info, "```"+meant))
-		}
-	}
-	return nil
-}
-
-// withinOneSlip reports whether a and b differ by one letter, or by two neighbours swapped.
-func withinOneSlip(a, b string) bool {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }
 
 func (r *Race) readProgram(b *scenario.Block) error {

@@ -124,6 +124,15 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"odd fault":         {blocks("lua client a", ping, "faults", "crash 1\npause 1"), 6, "a fault is written as"},
 		"misspelt":          {blocks("lua client a", ping, "lua finallly", "assert(false)"), 4, "did you mean ```lua finally"},
 		"no lua":            {blocks("lua client a", ping, "always", "assert(false)"), 4, "did you mean ```lua always"},
+		"needless lua":      {blocks("lua client a", ping, "lua faults", "crash 1"), 4, "did you mean ```faults"},
+		"punctuation":       {blocks("lua client a", ping, "lua-always:", "assert(false)"), 4, "did you mean ```lua always"},
+		"run together":      {blocks("lua client a", ping, "luafinally", "assert(false)"), 4, "did you mean ```lua finally"},
+		"two slips":         {blocks("lua client a", ping, "lau Alway", "assert(false)"), 4, "did you mean ```lua always"},
+		"misspelt set-up":   {blocks("reids", "a> PING", "lua client a", ping), 1, "did you mean ```redis"},
+		"titled set-up":     {blocks("redis setup", "a> PING", "lua client a", ping), 1, "did you mean ```redis"},
+		"no word client":    {blocks("lua client a", ping, "lua buyer x2", ping), 4, "did you mean ```lua client"},
+		"curly quotes":      {blocks("lua client a", `redis.call("你好", “k”)`), 2, "“k”) has typographic quotes"},
+		"full-width comma":  {blocks("lua client a", `redis.call("“"，1)`), 2, "， can stand only in a string"},
 		"odd setting":       {blocks("lua client a", ping, "load", "delay soon"), 5, "delay must be a time"},
 		"odd variant":       {blocks("lua client a", ping, "load", "variant v: b"), 5, "no client named b"},
 		"failed set-up":     {blocks("redis", "a> SETT k 1", "lua client a", ping), 2, "set-up went wrong"},
@@ -146,6 +155,37 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 				t.Errorf("got %v, want line %d: …%s…", err, c.line, c.cause)
 			}
 		})
+	}
+}
+
+func TestOtherBlocksAreOnlyShown(t *testing.T) {
+	for _, info := range []string{"", "lua", "lua goal", `lua title="client.lua"`, "python client.py", "text always", "challenge load", "budget", "console"} {
+		if _, err := Parse(blocks("lua client a", "", info, "anything")); err != nil {
+			t.Errorf("%q: %v", info, err)
+		}
+	}
+}
+
+func TestTranscriptsOweNothingToTheClockOrChance(t *testing.T) {
+	for program, want := range map[string]string{
+		`redis.call("XDEL", "s", redis.call("XADD", "s", "MAXLEN", "~", 9, "*", "f", "*"))`:                                          "a> XADD s MAXLEN ~ 9 1767225600000-0 f *\n\"1767225600000-0\"\na> XDEL s 1767225600000-0\n(integer) 1\n",
+		`redis.pipeline{{"MULTI"}, {"XADD", "s", 5, "f", 1}, {"XADD", "s", "*", "f", 2}, {"EXEC"}}`:                                  "a> XADD s 5 f 1\nQUEUED\na> XADD s 1767225600000-0 f 2\n",
+		`redis.call("EVAL", "redis.call('XADD', 's', '*', 'f', 1)", 0) redis.call("XADD", "s", "*", "f", 2) redis.call("XLEN", "s")`: "a> XADD s * f 2\n(any) # \"1767225600000-1\"\na> XLEN s\n(integer) 2\n",
+		`redis.call("SET", "k", 1) redis.call("PTTL", "k")`:                                                                          "a> PTTL k\n(integer) -1\n",
+		`redis.call("SET", "k", 1, "EX", 9) redis.call("PTTL", "k") redis.call("TTL", "k")`:                                          "(any) # (integer) 9000\na> TTL k\n(integer) 9\n",
+		`redis.call("TIME") redis.call("CLIENT", "ID")`:                                                                              "a> TIME\n(any)\na> CLIENT ID\n(any) #",
+		`redis.call("SADD", "s", 1, 2) redis.call("SPOP", "s")`:                                                                      "a> SPOP s\n(any) #",
+	} {
+		report := check(t, blocks("lua client a", program, "lua finally", "assert(false)"), Options{})
+		checkReplay(t, report)
+		stepper, err := Replay(report.Replay)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if transcript, err := stepper.Transcript(); !strings.Contains(transcript, want) {
+			t.Errorf("%s gives (%v)\n%s", program, err, transcript)
+		}
+		stepper.Close()
 	}
 }
 

@@ -1,15 +1,11 @@
 package race
 
-// An ordering as text: a `schedule` block, which replays it, or a transcript,
-// which shows it on any Redis.
+// An ordering as text: a `schedule` block, which replays it.
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
-	"redlane/engine/journal"
 	"redlane/engine/phrase"
 	"redlane/engine/resp"
 	"redlane/engine/scenario"
@@ -113,35 +109,6 @@ func (s *Stepper) Replay() string {
 		return s.race.File.WithBody(s.race.schedule, body.String())
 	}
 	return strings.TrimRight(s.race.Source, "\r\n") + "\n\n```schedule\n" + body.String() + "```\n"
-}
-
-// Transcript returns the ordering so far as a scenario without programs, for `redlane run`. If an
-// assertion has failed, it ends with what that assertion read.
-func (s *Stepper) Transcript() (string, error) {
-	entries := slices.Clone(s.Journal())
-	conn := s.server.lastConn + 1
-	add := func(kind journal.Kind, data string) {
-		entries = append(entries, journal.Entry{Kind: kind, Conn: conn, Time: s.server.now, Data: data})
-	}
-	for i, args := range s.reads {
-		if i == 0 {
-			add(journal.Connect, s.race.unusedName("assertion"))
-		}
-		add(journal.Send, resp.Command(args...))
-	}
-	intro := "# " + cmp.Or(s.race.File.Title(), "One ordering of a race")
-	if v := s.violation; v != nil {
-		intro += "\n\nThis ordering fails: " + strings.Join(strings.Fields(v.Message.Error()), " ")
-	}
-	shared, err := scenario.Share(scenario.History{Entries: entries, Intro: intro})
-	return shared.Source, err
-}
-
-func (r *Race) unusedName(name string) string {
-	for slices.Contains(r.Clients(), name) || slices.ContainsFunc(r.File.Steps, func(s scenario.Step) bool { return s.Client == name }) {
-		name += "_"
-	}
-	return name
 }
 
 // describe returns a step in a few words, on one line.

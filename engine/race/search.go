@@ -47,7 +47,8 @@ type Search struct {
 	options Options
 	lab     *lab
 	sight   redis.Sight
-	// opening, if set, is where the search starts. It then takes no faults, and stops at the first end.
+	// opening, if set, is where the search starts. It then takes no faults, and stops at the first end
+	// unless that start is in doubt.
 	opening *[]move
 
 	*attempt
@@ -57,6 +58,7 @@ type Search struct {
 // An attempt is the part of a search that is dropped when a bet is lost.
 type attempt struct {
 	graph
+	rests
 	rules  rules
 	memo   *memoServer
 	judge  *judge
@@ -74,7 +76,6 @@ type attempt struct {
 	violation *finding
 	stopAt    int // how many states to visit, once there is a violation
 	limit     *phrase.Phrase
-	polled    bool // some ordering ends with daemons that poll
 
 	// Scratch.
 	here, next   world
@@ -93,6 +94,8 @@ type finding struct {
 	// endless is set if only the graph shows it, and then is a way from the state round its loop.
 	endless bool
 	loop    []int32
+	// timeless is set if the clock cannot move on that loop.
+	timeless bool
 }
 
 // Check searches to the end.
@@ -169,10 +172,11 @@ func (s *Search) begin() error {
 	defer e.server.Close()
 	s.sight |= seen
 	s.attempt = &attempt{ids: map[string]int32{}, clientIDs: map[client]uint32{}}
+	s.rests = rests{chores: map[int32]chore{}, routine: map[chore]bool{}, ends: map[int32]bool{}}
 	if s.memo, err = newMemoServer(e, s.sight); err != nil {
 		return err
 	}
-	s.rules = rules{race: s.race, seats: s.lab.seats, server: s.memo}
+	s.rules = newRules(s.race, s.lab.seats, s.memo)
 	s.judge = newJudge(s.lab, s.memo)
 	if err := s.rules.begin(&s.start); err != nil {
 		return err
@@ -273,11 +277,23 @@ func (s *Search) visit(id int32) error {
 	if violation != nil && s.violation == nil {
 		s.violation, s.stopAt = &finding{Violation: violation, state: id}, s.visited+afterViolation
 	}
+	if standing == over && s.rules.watchesRests {
+		s.ends[id] = true
+	}
 	if violation != nil || standing != underWay {
-		if s.opening != nil {
+		if s.opening != nil && len(s.doubts) == 0 {
 			s.queues = nil
 		}
 		return nil
+	}
+	if s.rules.atFirstRest(&s.here) && (s.opening == nil || id == 0) {
+		if violation, _, err = s.judge.verdict(&s.rules, &s.here, over, s.groups); err != nil {
+			return err
+		}
+		if violation != nil {
+			s.doubts = append(s.doubts, &finding{Violation: violation, state: id, endless: true})
+			s.bytes += mapEntryBytes
+		}
 	}
 	return s.expand(id)
 }
@@ -290,8 +306,13 @@ func (s *Search) expand(id int32) error {
 			continue
 		}
 		s.next.copyFrom(&s.here)
-		if err := s.rules.play(&s.next, m); err != nil {
+		changed, err := s.rules.playWatched(&s.next, m)
+		if err != nil {
 			return err
+		}
+		if changed && m.fault == noFault && s.rules.firstWaitedFor(&s.here) < 0 {
+			s.chores[int32(len(s.edges))] = choreOf(&s.here, m)
+			s.bytes += mapEntryBytes
 		}
 		depth := s.depth
 		if s.opening == nil {
@@ -349,6 +370,7 @@ func (s *Search) keyOf(w, loaded *world) []byte {
 		slices.Sort(s.moved[g.from:g.to])
 	}
 	s.key.Bytes = append(s.key.Bytes[:0], w.faults[:len(s.race.Faults)]...)
+	s.key.Bool(w.idling)
 	s.key.Uint(uint64(w.engine))
 	s.key.Uint(uint64(w.counts.id))
 	for _, slot := range s.moved {
@@ -372,7 +394,7 @@ func (s *Search) load(id int32) {
 	key, w := s.states[id].key, &s.here
 	copy(w.faults[:len(s.race.Faults)], key)
 	r := wire.NewReader([]byte(key[len(s.race.Faults):]))
-	w.engine = uint32(r.Uint())
+	w.idling, w.engine = r.Bool(), uint32(r.Uint())
 	w.counts = s.rules.tallies.all[r.Uint()]
 	w.clients, s.slots = w.clients[:0], s.slots[:0]
 	for range s.rules.seats {

@@ -98,6 +98,38 @@ var verdicts = map[string]struct {
 	"a polling daemon that drops work": {
 		blocks("lua client w daemon", `while true do if redis.call("BLPOP", "q", 1) then count("done", 1) redis.call("DEL", "q") end end`,
 			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(counts.done == 2, "dropped")`), Violated, 5, "dropped"},
+	"a polling daemon's result is there at the end": {
+		blocks("lua client w daemon", `while true do if redis.call("LPOP", "q") then redis.call("SET", "r", 1, "EX", 3) else sleep(1000) end end`,
+			"lua client p", `redis.call("RPUSH", "q", 1)`, "lua finally", `assert(redis.call("GET", "r"))`), Holds, 0, ""},
+	"a group reader's result is there at the end": {
+		blocks("redis", "s> XGROUP CREATE log g 0 MKSTREAM", "lua client p", `redis.call("XADD", "log", "*", "n", 1)`, "lua client w daemon",
+			`while true do redis.call("XREADGROUP", "GROUP", "g", "w", "BLOCK", 0, "STREAMS", "log", ">") redis.call("SET", "r", 1, "EX", 3) end`,
+			"lua finally", `assert(redis.call("GET", "r"))`), Holds, 0, ""},
+	"a group reader is woken by its stream's expiry": {
+		blocks("redis", "s> XGROUP CREATE log g 0 MKSTREAM\ns> EXPIRE log 3", "lua client w", `redis.pcall("XREADGROUP", "GROUP", "g", "w", "BLOCK", 0, "STREAMS", "log", ">")`), Holds, 0, ""},
+	"a subscriber is woken by a field's expiry": {
+		blocks("redis", "s> CONFIG SET notify-keyspace-events Kg", "lua client w",
+			`redis.call("HSETEX", "h", "EX", 3, "FIELDS", 1, "f", 1) redis.call("SUBSCRIBE", "__keyspace@0__:h") redis.receive()`), Holds, 0, ""},
+	"a daemon with a heartbeat gets to finish its work": {
+		blocks("lua client w daemon", `while true do redis.call("SET", "beat", 1, "EX", 2) if redis.call("LPOP", "q") then count("done", 1) end sleep(1000) end`,
+			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(counts.done == 2)`), Holds, 0, ""},
+	"a daemon whose work waits for an expiry": {
+		blocks("redis", "s> SET lease 1 EX 3", "lua client w daemon", `while true do if redis.call("EXISTS", "lease") == 0 then redis.call("SETNX", "r", 1) end sleep(1000) end`,
+			"lua finally", `assert(redis.call("GET", "r"))`), Holds, 0, ""},
+	"a daemon that does harm after an expiry": {
+		blocks("redis", "s> SET lease 1 EX 3\ns> SET r 1", "lua client w daemon", `while true do if redis.call("EXISTS", "lease") == 0 then redis.call("DEL", "r") end sleep(1000) end`,
+			"lua finally", `assert(redis.call("GET", "r"), "deleted")`), Violated, 2, "deleted"},
+	"a daemon that does harm in every other turn": {
+		blocks("lua client w daemon", `while true do redis.call("SET", "k", 1) sleep(5) redis.call("DEL", "k") sleep(5) end`,
+			"lua finally", `assert(redis.call("GET", "k"), "deleted")`), Violated, 2, "deleted"},
+	"always goes on while a daemon polls": {
+		blocks("lua client w daemon", `redis.call("SET", "k", 1, "EX", 2) count("set", 1) while true do redis.call("BLPOP", "q", 1) end`,
+			"lua always", `assert(counts.set == 0 or redis.call("GET", "k"), "gone")`, "lua finally", `assert(true)`), Violated, 4, "gone"},
+	"a spin that holds the clock back": {
+		blocks("lua client w x2", `while not redis.call("SET", "l", me, "NX", "PX", 100) do end
+			sleep(10) redis.call("DEL", "l")`), Violated, 2, "without a sleep"},
+	"a daemon's spin that holds the clock back": {
+		blocks("lua client a", `sleep(10)`, "lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "w runs for ever"},
 	"an assertion that returns false": {
 		blocks("lua client a x2", `count("n", 1)`, "lua always", `return counts.n <= 1`), Violated, 2, "returned false"},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
@@ -174,14 +206,47 @@ func TestSchedulesAreCountedExactly(t *testing.T) {
 	}
 }
 
-func TestAVerdictSaysThatKeysExpireWhileDaemonsPoll(t *testing.T) {
-	for timeOut, want := range map[string]Verdict{"0": Violated, "1": Holds} {
-		report := check(t, blocks("lua client w daemon", `while true do redis.call("BLPOP", "q", `+timeOut+`) end`,
-			"lua client a", `redis.call("SET", "lock", 1, "EX", 3)`, "lua finally", `assert(redis.call("EXISTS", "lock") == 0)`), Options{})
-		stated := strings.Contains(report.Assumed[len(report.Assumed)-1].Error(), "time to expire")
-		if report.Verdict != want || stated != (want == Holds) {
-			t.Errorf("with a time-out of %s: %s, assuming %v", timeOut, report.Verdict, report.Assumed)
-		}
+// However a daemon waits, `finally` sees the keys as the last work left them.
+func TestWaitingDaemonsLetNoKeyExpireBeforeFinally(t *testing.T) {
+	const setUp = "s> CONFIG SET notify-keyspace-events Ex"
+	for name, daemon := range map[string]string{
+		"blocked":            `redis.call("BLPOP", "q", 0)`,
+		"in a group":         `redis.call("XGROUP", "CREATE", "log", "g", 0, "MKSTREAM") redis.call("XREADGROUP", "GROUP", "g", "w", "BLOCK", 0, "STREAMS", "log", ">")`,
+		"subscribed":         `redis.call("SUBSCRIBE", "news") redis.receive()`,
+		"hearing expiries":   `redis.call("PSUBSCRIBE", "*") while true do redis.receive() end`,
+		"timing out":         `while true do redis.call("BLPOP", "q", 1) end`,
+		"sleeping":           `while true do redis.call("PING") sleep(1000) end`,
+		"for a while":        `for i = 1, 9 do redis.call("PING") sleep(1000) end`,
+		"with a heartbeat":   `while true do redis.call("SET", "beat", redis.call("GET", "n") or 0, "EX", 2) sleep(1000) end`,
+		"under its own lock": `while true do redis.call("SETNX", "l", 1) redis.call("DEL", "l") sleep(1000) end`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			losing := blocks("redis", setUp, "lua client w daemon", daemon,
+				"lua client c x2", `redis.call("SET", "n", (redis.call("GET", "n") or 0) + 1, "EX", 3)`,
+				"lua finally", `assert(redis.call("GET", "n") ~= "1", "lost")`)
+			for _, plain := range []bool{false, true} {
+				report := check(t, losing, Options{NoReduction: plain, MaxDepth: 60})
+				if report.Verdict != Violated || report.Message.Error() != "lost" || report.Time != 0 {
+					t.Fatalf("plain=%v: %s (%v) at %d ms", plain, report.Verdict, report.Message, report.Time)
+				}
+				checkReplay(t, report)
+			}
+		})
+	}
+}
+
+func TestALoopWithoutASleepIsBlamed(t *testing.T) {
+	report := check(t, verdicts["a spin that holds the clock back"].source, Options{})
+	if v := report.Violation; v.Client != report.Loop[0].Client || v.Line != 2 {
+		t.Errorf("%s goes round, but the blame is on %+v", report.Loop[0].Client, v)
+	}
+}
+
+func TestAnIncompleteSearchCoversNothingPastAnOpenDoubt(t *testing.T) {
+	report := check(t, blocks("lua client w daemon", `while true do redis.call("SET", "k", 1, "NX", "EX", 9999) sleep(1) end`,
+		"lua finally", `assert(false)`), Options{MaxDepth: 60})
+	if report.Verdict != Incomplete || report.Depth != 0 || !strings.Contains(report.Advice.Error(), "long time to live") {
+		t.Errorf("%s at depth %d: %v", report.Verdict, report.Depth, report.Advice)
 	}
 }
 

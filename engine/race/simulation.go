@@ -46,6 +46,9 @@ type Simulation struct {
 	quiet    struct {
 		since    int64
 		commands int
+		// judged says that `finally` has run since, and failure is what came of it.
+		judged  bool
+		failure *Failure
 	}
 	steps  int
 	report LoadReport
@@ -170,6 +173,9 @@ func (s *Simulation) isOver() bool {
 
 func (s *Simulation) handleNext() error {
 	if at, ok := s.engine.server.NextTick(); ok && (s.events.empty() || (at-s.epoch)*1000 <= s.events.next()) {
+		if err := s.checkFinally(); err != nil {
+			return err
+		}
 		s.now = max(s.now, (at-s.epoch)*1000)
 		s.engine.advance(max(at-s.engine.now, 0))
 		s.changed |= readsRedis
@@ -313,27 +319,39 @@ func (s *Simulation) dispatchOutput() {
 
 func (s *Simulation) change(what inputs) {
 	s.changed |= what
-	s.quiet.since, s.quiet.commands = s.now, s.report.Commands
+	s.quiet.since, s.quiet.commands, s.quiet.judged = s.now, s.report.Commands, false
 }
 
 // checkAlways runs the `always` assertions if something that they read has changed, until one has failed.
 func (s *Simulation) checkAlways() (err error) {
 	if s.changed&s.watched != 0 && len(s.race.always) > 0 && len(s.report.Failures) == 0 {
-		s.watched, err = s.assert(AlwaysFailed)
+		var failure *Failure
+		if failure, s.watched, err = s.assert(AlwaysFailed); failure != nil {
+			s.report.Failures = append(s.report.Failures, *failure)
+		}
 	}
 	s.changed = 0
 	return err
 }
 
-func (s *Simulation) assert(kind ViolationKind) (read inputs, err error) {
+// checkFinally runs `finally` once after each change, before a key can expire, in case the daemons make no other.
+func (s *Simulation) checkFinally() (err error) {
+	if s.working == 0 && !s.quiet.judged {
+		s.quiet.judged = true
+		s.quiet.failure, _, err = s.assert(FinallyFailed)
+	}
+	return err
+}
+
+func (s *Simulation) assert(kind ViolationKind) (failure *Failure, read inputs, err error) {
 	s.engine.now = max(s.engine.now, s.epoch+s.now/1000)
 	evidence := evidence{counters: s.counters, results: s.results, shared: s.engine}
 	violation, err := s.lab.assert(kind, &evidence)
 	if violation != nil {
-		s.report.Failures = append(s.report.Failures, Failure{Violation: *violation, Time: s.now})
+		failure = &Failure{Violation: *violation, Time: s.now}
 	}
 	s.dispatchOutput()
-	return evidence.read, err
+	return failure, evidence.read, err
 }
 
 func (s *Simulation) trip() int64 { return s.settings.Delay + s.upTo(s.settings.Jitter) }

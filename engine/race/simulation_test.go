@@ -130,3 +130,14 @@ func BenchmarkLoad(b *testing.B) {
 		})
 	}
 }
+
+func TestALoadRunJudgesTheKeysAsTheLastWorkLeftThem(t *testing.T) {
+	for exists, failures := range map[string]int{"1": 0, "0": 1} {
+		r := parse(t, blocks("lua client p", `redis.call("RPUSH", "q", 1)`,
+			"lua client w daemon", `while true do if redis.call("LPOP", "q") then redis.call("SET", "r", 1, "EX", 3) else sleep(1000) end end`,
+			"lua finally", `assert(redis.call("EXISTS", "r") == `+exists+`)`))
+		if report, err := Simulate(r, r.Load.Settings); err != nil || len(report.Failures) != failures {
+			t.Errorf("asserting %s gives %+v, %v", exists, report, err)
+		}
+	}
+}

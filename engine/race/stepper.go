@@ -96,7 +96,7 @@ func (s *Stepper) Rewind(moves int) error {
 	}
 	again := s.played[:max(min(moves, len(s.played)), 0)]
 	s.server = &liveServer{engine: e, seats: s.lab.seats, clientOf: map[journal.ConnID]int{}}
-	s.rules = rules{race: s.race, seats: s.server.seats, server: s.server}
+	s.rules = newRules(s.race, s.server.seats, s.server)
 	s.world, s.began, s.played, s.marks, s.steps = world{}, e.now, nil, nil, []Step{}
 	if err := s.rules.begin(&s.world); err != nil {
 		return err
@@ -252,16 +252,30 @@ func (s *Stepper) examine(standing standing) (err error) {
 	return err
 }
 
-// lookAheadStates keeps LookAhead quick enough to follow every click.
-const lookAheadStates = 3000
+const (
+	// lookAheadStates keeps LookAhead quick enough to follow every click.
+	lookAheadStates = 3000
+	// doubtStates lets it follow idle daemons about as far as a check does, once `finally` has failed.
+	doubtStates = 3 * DefaultMaxDepth
+)
 
 // LookAhead searches a little way on for what no single state shows: that no ordering from here
-// ends, or that only polling daemons are left and a finally assertion fails.
+// ends, or that the daemons have no more work and a finally assertion fails.
 func (s *Stepper) LookAhead() error {
-	if s.violation != nil || !slices.ContainsFunc(s.race.Programs, (*Program).mayLoop) {
+	atFirstRest := s.rules.atFirstRest(&s.world)
+	if s.violation != nil || !atFirstRest && !slices.ContainsFunc(s.race.Programs, (*Program).mayLoop) {
 		return nil
 	}
-	search := NewSearch(s.race, Options{NoReduction: true, MaxStates: lookAheadStates})
+	options := Options{NoReduction: true, MaxStates: lookAheadStates}
+	if atFirstRest {
+		if err := s.examine(over); err != nil {
+			return err
+		}
+		if s.violation != nil {
+			s.violation, s.reads, options.MaxStates = nil, nil, doubtStates
+		}
+	}
+	search := NewSearch(s.race, options)
 	defer search.Close()
 	search.opening = &s.played
 	for search.report == nil {

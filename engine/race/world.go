@@ -12,6 +12,7 @@ type world struct {
 	engine  uint32 // the server's handle for its own state
 	counts  *tally
 	faults  [maxFaultLines]uint8 // how often each has happened
+	idling  bool                 // the daemons have been at rest, and nothing has changed since
 }
 
 func (w *world) copyFrom(other *world) {
@@ -59,6 +60,8 @@ type server interface {
 	hangUp(w *world, client int) ([]arrival, error)
 	advance(w *world, milliseconds int64) ([]arrival, error)
 	timers(w *world) timers
+	// writes returns a count that grows whenever a command changes a key.
+	writes() int64
 }
 
 // An arrival is a reply, a message, or the end of a connection.
@@ -86,6 +89,12 @@ type rules struct {
 	seats   []seat
 	server  server
 	tallies tallies
+	// watchesRests is set if there are daemons, and a `finally` to run when they rest.
+	watchesRests bool
+}
+
+func newRules(r *Race, seats []seat, server server) rules {
+	return rules{race: r, seats: seats, server: server, watchesRests: len(r.finally) > 0 && r.hasDaemons()}
 }
 
 // begin runs each program up to its first step.
@@ -198,6 +207,23 @@ func (r *rules) untilNextEvent(w *world) int64 {
 
 // play makes a move that moves has offered.
 func (r *rules) play(w *world, m move) error {
+	_, err := r.playWatched(w, m)
+	return err
+}
+
+// playWatched also reports, if rests are watched, whether the move has changed something.
+func (r *rules) playWatched(w *world, m move) (changed bool, err error) {
+	if !r.watchesRests {
+		return false, r.apply(w, m)
+	}
+	rested, before := r.atRest(w), r.progress(w)
+	err = r.apply(w, m)
+	changed = r.progress(w) != before
+	w.idling = (w.idling || rested) && !changed
+	return changed, err
+}
+
+func (r *rules) apply(w *world, m move) error {
 	if m.client == theClock {
 		return r.passTime(w)
 	}

@@ -213,21 +213,40 @@ func (p *fingerprinter) deadline(c *codec, at int64, t *timer) {
 
 // TimersMayReachClients reports whether the passing of time alone might send a connection something.
 func (s *Server) TimersMayReachClients() bool {
-	listening := s.subscribers[channelAudience].any() || s.subscribers[patternAudience].any()
 	return slices.ContainsFunc(s.timers.queue, func(t *timer) bool {
-		_, ofKey := t.owner.(*record)
-		return !ofKey || s.config.events != 0 && listening || s.anyGroupReaderWaits()
+		r, ofKey := t.owner.(*record)
+		return !ofKey || s.expiryReachesClients(r)
 	})
 }
 
-// anyGroupReaderWaits reports whether there is a client that the loss of a key can wake.
-func (s *Server) anyGroupReaderWaits() bool {
-	for waiter := range s.waiters.seats {
-		if waiter.wait.wants == store.StreamType {
+// expiryReachesClients follows record.expire: it wakes a stream's group readers, and may be announced.
+func (s *Server) expiryReachesClients(r *record) bool {
+	if r.value.Type() == store.StreamType {
+		readsGroup := func(c *conn) bool { return c.lastCommand.name == "xreadgroup" }
+		if slices.ContainsFunc(s.waiters.members(scoped(r.db, r.name)), readsGroup) {
 			return true
 		}
 	}
-	return false
+	if hash, ok := r.value.(*store.Hash); ok && hash.NextExpiry() != 0 {
+		if s.wouldBeHeard(r, hashEvent, "hexpired") || s.wouldBeHeard(r, genericEvent, "del") {
+			return true
+		}
+	}
+	return r.expireAt != 0 && s.wouldBeHeard(r, expiredEvent, "expired")
+}
+
+// wouldBeHeard reports whether notify would reach a subscriber.
+func (s *Server) wouldBeHeard(r *record, class eventClass, event string) bool {
+	if s.config.events&class == 0 {
+		return false
+	}
+	heard := func(channel string) bool {
+		matches := func(pattern string) bool { return s.globber.Match(pattern, channel) }
+		return s.subscribers[channelAudience].size(channel) > 0 || slices.ContainsFunc(s.subscribers[patternAudience].names(), matches)
+	}
+	suffix := strconv.Itoa(r.db.index) + "__:"
+	return s.config.events&onKeyspaceChannel != 0 && heard("__keyspace@"+suffix+r.name) ||
+		s.config.events&onKeyeventChannel != 0 && heard("__keyevent@"+suffix+event)
 }
 
 // OnlyLooks reports whether a command leaves the data and all other connections as they are.

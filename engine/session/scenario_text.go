@@ -3,6 +3,7 @@ package session
 // The methods that read and write scenarios without playing them into the session.
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"strings"
@@ -180,7 +181,8 @@ func luaProblem(file *scenario.File) *ScenarioProblem {
 		}
 		_, err := redis.CompileScript(b.Body)
 		if fault, ok := errors.AsType[*lua.SyntaxError](err); ok {
-			return &ScenarioProblem{min(b.Line+fault.Line, b.End-1), phrase.New("Lua syntax error: {0}", fault.Message)}
+			cause := cmp.Or(b.StrayCharacter(fault.Line, fault.Message), phrase.New("Lua syntax error: {0}", fault.Message))
+			return &ScenarioProblem{min(b.Line+fault.Line, b.End-1), cause}
 		}
 	}
 	return nil

@@ -57,14 +57,14 @@ export const race: Record<string, string> = {
   "{0} waits for ever": "{0} 会永远等下去",
   "{0} waits for ever: from here on, no ordering lets it finish":
     "{0} 会永远等下去：从这里开始，任何顺序都无法让它结束",
+  "{0} waits for ever: it loops without a sleep, so the clock never moves":
+    "{0} 会永远等下去：它的循环里没有 sleep，所以时钟永远不会前进",
   "{0} runs for ever: a daemon has to block or sleep when it has no work":
     "{0} 会永远运行：常驻客户端没有工作时必须阻塞或休眠",
   "the clients are {0}": "客户端为 {0}",
   "no client crashes, pauses or loses a reply": "没有客户端崩溃、停顿或丢失回复",
   "the only faults are {0}": "故障只有 {0}",
   "commands take no time": "命令不耗时",
-  "finally is checked once polling daemons only repeat themselves, so keys have had time to expire":
-    "轮询的 daemon 只剩重复自身时才检查 finally，因此键已有时间过期",
   "random numbers are those of seed {0}, and no other draws were tried": "随机数来自种子 {0}，没有尝试其他取值",
   "there is no always or finally block, so only the programs' own errors and waiting for ever count":
     "没有 always 或 finally 块，因此只检查程序自身的错误和永久等待",
@@ -78,8 +78,8 @@ export const race: Record<string, string> = {
   "the search was stopped": "搜索被中止",
   "{0} can go round the loop at line {1} without ever repeating itself; bound it, as in: for attempt = 1, 5 do":
     "{0} 可以在第 {1} 行的循环里一直转下去而状态从不重复；请限制次数，例如：for attempt = 1, 5 do",
-  "a loop keeps changing a key, a counter or the clock that a command reads; bound it, as in: for attempt = 1, 5 do":
-    "有循环在不断改变键、计数器或命令读到的时钟；请限制次数，例如：for attempt = 1, 5 do",
+  "a loop keeps changing a key, a counter or the clock that a command reads, or polls all through a long time to live; shorten that time, or bound the loop, as in: for attempt = 1, 5 do":
+    "有循环在不断改变键、计数器或命令读到的时钟，或者在很长的存活时间里一直轮询；请缩短存活时间，或给循环加上次数限制，例如：for attempt = 1, 5 do",
   "try fewer clients, steps or faults; copies of a client that read neither me nor id are much cheaper to check":
     "请减少客户端、步骤或故障；不读取 me 和 id 的客户端副本检查起来快得多",
   "the search found a violation that replaying does not show; this is a bug in redlane":
