@@ -14,7 +14,6 @@ import (
 	"net"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -52,29 +51,6 @@ func Dial(ctx context.Context, addr string) (*Server, error) {
 		return nil, err
 	}
 	return &Server{stop: ctx.Done(), addr: addr, control: control, clients: map[string]*conn{}}, nil
-}
-
-// HoldsKeys says whether any database has a key.
-func (s *Server) HoldsKeys() (bool, error) {
-	info, err := s.call("INFO", "keyspace")
-	return strings.Contains(info.Text, "keys="), err
-}
-
-// FlushKeys removes every key.
-func (s *Server) FlushKeys() error {
-	_, err := s.call("FLUSHALL")
-	return err
-}
-
-// FlushScripts removes the cached scripts and the functions, which would also change replies.
-func (s *Server) FlushScripts() error {
-	for _, cache := range []string{"SCRIPT", "FUNCTION"} {
-		// A server that lacks or forbids one of these answers with an error, and has nothing to flush.
-		if _, err := s.control.roundTrip(cache, "FLUSH"); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (s *Server) call(args ...string) (resp.Value, error) {

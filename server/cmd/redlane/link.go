@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 
 	"github.com/spf13/cobra"
 
+	"redlane/engine/lesson"
+	"redlane/engine/race"
 	"redlane/engine/scenario"
 )
 
@@ -27,7 +30,7 @@ func linkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := file.Runnable(); err != nil {
+			if err := checkPlayable(file, source); err != nil {
 				return inFile(args[0], err)
 			}
 			fragment, err := scenario.Link(source)
@@ -40,6 +43,28 @@ func linkCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&base, "base", defaultBase, "the `URL` of the page that opens the link")
 	return cmd
+}
+
+// checkPlayable finds what the page would refuse the file for.
+func checkPlayable(file *scenario.File, source string) error {
+	if !lesson.Is(file) {
+		return cmp.Or(file.Runnable(), checkRace(file, source))
+	}
+	l, err := lesson.Parse(source)
+	if err != nil {
+		return err
+	}
+	for _, part := range l.Parts {
+		err = cmp.Or(err, checkRace(part.File, part.Source))
+	}
+	return err
+}
+
+func checkRace(file *scenario.File, source string) (err error) {
+	if file.Has(scenario.Client) {
+		_, err = race.Parse(source)
+	}
+	return err
 }
 
 // pageAddress checks the address of a page, and drops any fragment that it has.

@@ -26,8 +26,8 @@ type transcriptRun struct {
 	flush, update, verbose bool
 
 	out io.Writer
-	// ownsKeys says that the real server was found empty, so that its keys are those of our earlier files.
-	ownsKeys bool
+	// settings are those that the real server had at first. Once they are set, all that it holds is from our earlier files.
+	settings map[string]string
 }
 
 func runCommand() *cobra.Command {
@@ -50,7 +50,7 @@ func runCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&run.against, "against", "", "use the real server at `HOST:PORT`, which must hold no keys")
+	flags.StringVar(&run.against, "against", "", "use the real server at `HOST:PORT`, which must hold no keys or functions")
 	flags.BoolVar(&run.flush, "flush", false, "first delete all of that server's keys, scripts and functions")
 	flags.BoolVar(&run.update, "update", false, "write the replies into the files")
 	flags.BoolVarP(&run.verbose, "verbose", "v", false, "show every step and its reply")
@@ -92,6 +92,9 @@ func readTranscripts(path string) (partedFile, error) {
 	file, source, err := readScenario(path)
 	if err != nil {
 		return partedFile{}, err
+	}
+	if err := checkPlayable(file, source); err != nil {
+		return partedFile{}, inFile(path, err)
 	}
 	l, err := lesson.Parse(source)
 	if err != nil {
@@ -213,18 +216,29 @@ func (r *transcriptRun) open(ctx context.Context) (closingTarget, error) {
 	return server, nil
 }
 
-func (r *transcriptRun) empty(server *remote.Server) error {
+func (r *transcriptRun) empty(server *remote.Server) (err error) {
+	if r.settings != nil {
+		return errors.Join(server.FlushKeys(), server.FlushScripts(), server.RestoreSettings(r.settings))
+	}
 	if r.flush {
-		return errors.Join(server.FlushKeys(), server.FlushScripts())
+		err = server.FlushKeys()
+	} else {
+		err = r.refuseData(server)
 	}
-	if r.ownsKeys {
-		return server.FlushKeys()
+	if err == nil {
+		r.settings, err = server.Settings()
 	}
-	holdsKeys, err := server.HoldsKeys()
-	if holdsKeys {
-		return fmt.Errorf("%s holds keys, which a scenario could change or delete; use an empty server, or --flush to delete them all", r.against)
+	if err != nil {
+		return err
 	}
-	r.ownsKeys = err == nil
+	return server.FlushScripts()
+}
+
+func (r *transcriptRun) refuseData(server *remote.Server) error {
+	data, err := server.Holds()
+	if data != "" {
+		return fmt.Errorf("%s holds %s, which a scenario could change or delete; use an empty server, or --flush to delete them all", r.against, data)
+	}
 	return err
 }
 

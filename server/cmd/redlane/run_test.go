@@ -117,6 +117,31 @@ func TestRunAgainstAServer(t *testing.T) {
 	expectTranscript(t, crashes, "a> PING\n@crash\na> PING")
 }
 
+func TestRunAgainstAServerCarriesNothingOver(t *testing.T) {
+	address := tcpServer(t)
+	leaves := transcriptFile(t, `a> SCRIPT EXISTS e0e1f9fabfc9d4800c877a703b823ac0578ff8db
+1) (integer) 0
+a> EVAL "return 1" 0
+a> CONFIG GET appendfsync
+1) "appendfsync"
+2) "everysec"
+a> CONFIG SET appendfsync always
+a> FUNCTION LOAD "#!lua name=x\nredis.register_function('f', function() end)"
+"x"`)
+	expectExit(t, 0, []string{"run", "--against", address, leaves, leaves})
+	expectExit(t, 2, []string{"run", "--against", address, leaves}, "holds functions", "--flush")
+}
+
+func TestAMalformedRaceIsNeitherLinkedNorRun(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "race.md")
+	if err := os.WriteFile(path, []byte("```redis\nPING\n```\n```lua client a\nredis.call(“PING”)\n```\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range []string{"link", "run", "check"} {
+		expectExit(t, 2, []string{command, path}, "race.md:5:", "typographic quotes")
+	}
+}
+
 func TestLink(t *testing.T) {
 	path := transcriptFile(t, "a> PING")
 	link := expectExit(t, 0, []string{"link", path, "--base", "https://example.com/a/#old"}, "https://example.com/a/#s1=")
