@@ -131,3 +131,16 @@ test("variants are compared under load", async ({ app, page }) => {
   await expect(page.getByRole("img", { name: "Clients finished, by simulated time" })).toBeVisible();
   await app.expectAccessible();
 });
+
+test("in Chinese, the examples' messages, results and variants are too", async ({ app, page }) => {
+  await openExample(app);
+  await app.button("中文").click();
+  const source = page.locator(".race-source");
+  for (const title of ["WATCH 加重试", "锁与长时间停顿", "重试导致", "会丢任务", "你能让它超卖", "秒杀"]) {
+    await app.choose("示例", title);
+    await expect(source.getByRole("heading")).toContainText(title);
+    const code = (await source.locator("pre").allTextContents()).join("\n");
+    expect(code.match(/^assert.*"[a-z ]+"\)$|return "[a-z ]+"|^variant [^:]*[a-z][^:]*:/gm)).toBeNull();
+  }
+  await expect(source).toContainText("variant 本地计数器: gated");
+});

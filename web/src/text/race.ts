@@ -215,3 +215,22 @@ export const raceExampleText = catalogue<
     ],
   ],
 });
+
+/** The words in the examples' code, by their English. */
+export const raceExampleCodeText = {
+  en: {},
+  zh: {
+    "sold more than the stock": "卖出的比库存多",
+    "stock was left unsold": "还有库存没卖出去",
+    "sales and stock do not add up": "销量和库存对不上",
+    "two workers hold the lock": "两个工作进程同时持有锁",
+    "a job was lost": "有任务丢失了",
+    "charged twice": "重复扣款了",
+    bought: "买到了",
+    "sold out": "已售罄",
+    "GET and SET": "GET 加 SET",
+    Lock: "加锁",
+    Script: "脚本",
+    "Local counter": "本地计数器",
+  },
+};
