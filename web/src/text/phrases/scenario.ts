@@ -5,7 +5,8 @@ export const scenario: Record<string, string> = {
   "this line is not valid UTF-8; save the file as UTF-8": "这一行不是有效的 UTF-8，请把文件另存为 UTF-8",
   "a scenario may have at most {0} lines": "场景最多只能有 {0} 行",
   "this block is never closed; end it with {0}": "这个代码块没有结束，请用 {0} 收尾",
-  "{0} can stand only in a string or a comment; type the code in ASCII": "{0} 只能出现在字符串或注释里；代码请用半角英文字符输入",
+  "{0} can stand only in a string or a comment; type the code in ASCII":
+    "{0} 只能出现在字符串或注释里；代码请用半角英文字符输入",
   "Lua syntax error: {0}": "Lua 语法错误：{0}",
   "a script needs a name of one word, as in: lua script limit.lua":
     "脚本需要一个不含空格的名字，例如：lua script limit.lua",
