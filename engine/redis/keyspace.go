@@ -14,6 +14,9 @@ type database struct {
 	server *Server
 	index  int
 	keys   store.Dict[record]
+	// drained is the last list to have been left empty. A queue is soon pushed to again, and making it
+	// anew would cost a third of the push.
+	drained *store.Item[record]
 }
 
 // A record is a key and what it holds.
@@ -65,11 +68,26 @@ func (db *database) put(key string, value store.Value) *record {
 }
 
 // add is put for a key that does not exist. As in Redis, this alone wakes those who wait for a list or a sorted set.
-func (db *database) add(key string, value store.Value) *record {
-	s, r := db.server, db.insert(key, value)
+func (db *database) add(key string, value store.Value) *record { return db.added(db.insert(key, value)) }
+
+// addList is add with an empty list.
+func (db *database) addList(key string) *record {
+	item := db.drained
+	if item == nil || item.Key != key {
+		return db.add(key, &store.List{})
+	}
+	db.drained = nil
+	db.keys.PutBack(item)
+	r := &item.Value
+	r.expireAt, r.accessed, r.removed = 0, db.server.now, false
+	return db.added(r)
+}
+
+func (db *database) added(r *record) *record {
+	s := db.server
 	s.notify(r, newKeyEvent, "new")
 	if s.waiters.any() {
-		s.markReady(db, key)
+		s.markReady(db, r.name)
 	}
 	return r
 }
@@ -83,7 +101,10 @@ func (db *database) insert(key string, value store.Value) *record {
 
 // remove takes the key out of its database. The record stays readable.
 func (r *record) remove() {
-	r.db.keys.Delete(r.name)
+	item := r.db.keys.Delete(r.name)
+	if list, ok := r.value.(*store.List); ok && list.IsFresh() {
+		r.db.drained = item
+	}
 	r.removed = true
 	r.recount()
 }

@@ -65,7 +65,7 @@ func pushTo(end store.End, creates bool) func(*call) error {
 // push adds elements to the list in r, or to a new one if r is nil, and returns its length.
 func (c *call) push(r *record, key string, end store.End, elements []string) int {
 	if r == nil {
-		r = c.create(key, &store.List{})
+		r = c.db.addList(key)
 	}
 	list := r.value.(*store.List)
 	list.Expect(elements, &c.server.config.limits)

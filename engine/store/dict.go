@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 const (
@@ -27,11 +28,11 @@ type Dict[V any] struct {
 
 // An Item is a key with its value. Its address is stable.
 type Item[V any] struct {
+	next  *Item[V] // what a search reads comes first, in one cache line
+	hash  uint32
+	at    int32
 	Key   string
 	Value V
-	at    int
-	hash  uint32
-	next  *Item[V]
 }
 
 // Len returns the number of items.
@@ -44,7 +45,7 @@ func (d *Dict[V]) Items() []*Item[V] { return d.items }
 func (d *Dict[V]) Find(key string) *Item[V] {
 	if d.index == nil {
 		for _, item := range d.items {
-			if item.Key == key {
+			if equal(item.Key, key) {
 				return item
 			}
 		}
@@ -52,7 +53,7 @@ func (d *Dict[V]) Find(key string) *Item[V] {
 	}
 	hash := hashOf(key)
 	item := *d.chain(hash)
-	for item != nil && (item.hash != hash || item.Key != key) {
+	for item != nil && (item.hash != hash || !equal(item.Key, key)) {
 		item = item.next
 	}
 	return item
@@ -71,14 +72,20 @@ func (d *Dict[V]) Put(key string) (item *Item[V], added bool) {
 	if item = d.Find(key); item != nil {
 		return item, false
 	}
-	item = &Item[V]{Key: strings.Clone(key), at: len(d.items), hash: hashOf(key)}
+	item = &Item[V]{Key: strings.Clone(key), hash: hashOf(key)}
+	d.PutBack(item)
+	return item, true
+}
+
+// PutBack adds an item that Delete returned. Its key must be absent.
+func (d *Dict[V]) PutBack(item *Item[V]) {
+	item.at = int32(len(d.items))
 	d.items = append(d.items, item)
-	if len(d.items) > max(len(d.index), maxUnindexed) {
+	if len(d.items) > max(len(d.index)/2, maxUnindexed) {
 		d.reindex()
 	} else if d.index != nil {
 		d.link(item)
 	}
-	return item, true
 }
 
 // Delete removes key and returns its item, or nil if there was none.
@@ -133,7 +140,7 @@ func (d *Dict[V]) link(item *Item[V]) {
 }
 
 func (d *Dict[V]) reindex() {
-	d.index = make([]*Item[V], 1<<bits.Len(uint(cap(d.items)-1)))
+	d.index = make([]*Item[V], 2<<bits.Len(uint(cap(d.items)-1)))
 	for _, item := range d.items {
 		d.link(item)
 	}
@@ -145,14 +152,39 @@ var hashSeed = maphash.String(maphash.MakeSeed(), "seed")
 
 func hashOf(key string) uint32 {
 	const odd = 0x9e3779b97f4a7c15
-	h := hashSeed + uint64(len(key))*odd
-	for ; len(key) >= 4; key = key[4:] {
-		h = (h ^ uint64(key[0]) ^ uint64(key[1])<<8 ^ uint64(key[2])<<16 ^ uint64(key[3])<<24) * odd
-		h ^= h >> 29
-	}
-	for i := range len(key) {
-		h ^= uint64(key[i]) << (8 * i & 31)
+	size := len(key)
+	h := hashSeed + uint64(size)*odd
+	switch {
+	case size >= 8:
+		for at := 0; at < size-8; at += 8 {
+			h = (h ^ wordAt[uint64](key, at)) * odd
+			h ^= h >> 29
+		}
+		h ^= wordAt[uint64](key, size-8)
+	case size >= 4:
+		h ^= uint64(wordAt[uint32](key, 0))<<32 | uint64(wordAt[uint32](key, size-4))
+	case size > 0:
+		h ^= uint64(key[0])<<16 | uint64(key[size/2])<<8 | uint64(key[size-1])
 	}
 	h *= odd
 	return uint32((h ^ h>>29) * odd >> 32)
+}
+
+// equal is a == b, which in wasm is a call that compares byte by byte.
+func equal(a, b string) bool {
+	switch size := len(a); {
+	case size != len(b):
+		return false
+	case size < 4 || size > 16:
+		return a == b
+	case size < 8:
+		return wordAt[uint32](a, 0) == wordAt[uint32](b, 0) && wordAt[uint32](a, size-4) == wordAt[uint32](b, size-4)
+	default:
+		return wordAt[uint64](a, 0) == wordAt[uint64](b, 0) && wordAt[uint64](a, size-8) == wordAt[uint64](b, size-8)
+	}
+}
+
+// wordAt is one load, where package binary takes one for each byte in wasm. The word must lie within s.
+func wordAt[Word uint32 | uint64](s string, at int) Word {
+	return *(*Word)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at))
 }

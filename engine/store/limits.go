@@ -53,12 +53,12 @@ func compactEntries(limit int64) int { return int(min(limit, maxOrdered)) }
 // move puts item at the given position, and shifts those in between.
 func (d *Dict[V]) move(item *Item[V], to int) {
 	step := 1
-	if to < item.at {
+	if to < int(item.at) {
 		step = -1
 	}
-	for at := item.at; at != to; at += step {
+	for at := int(item.at); at != to; at += step {
 		d.items[at] = d.items[at+step]
-		d.items[at].at = at
+		d.items[at].at = int32(at)
 	}
-	d.items[to], item.at = item, to
+	d.items[to], item.at = item, int32(to)
 }

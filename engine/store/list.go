@@ -39,6 +39,9 @@ func (*List) Type() Type { return ListType }
 // Len returns the number of elements.
 func (l *List) Len() int { return l.length }
 
+// IsFresh reports whether the list could pass for a new one.
+func (l *List) IsFresh() bool { return l.length == 0 && !l.long }
+
 // Bytes returns what the list counts against maxmemory.
 func (l *List) Bytes() int { return l.packed + l.length*listElementOverhead }
 

@@ -81,7 +81,7 @@ func (s *Set) Add(member string, limits *Limits) bool {
 		return item != nil
 	}
 	if n, isInt := resp.ParseInt(member); isInt && s.encoding == Intset {
-		s.members.move(item, sort.Search(item.at, func(i int) bool { return s.intAt(i) > n }))
+		s.members.move(item, sort.Search(int(item.at), func(i int) bool { return s.intAt(i) > n }))
 		if s.Len() > compactEntries(limits.IntsetEntries) {
 			s.encoding = Hashtable
 		}

@@ -1,6 +1,7 @@
 // A connection matches replies to calls by their order. When the engine is in this thread, a reply has
 // usually come by the time its command is sent, and then a call costs one settled promise and no more.
 import type { Engine } from "../engine/engine";
+import { type Output, REPLY } from "../engine/protocol";
 import { Decoder, RedisError } from "./decode";
 import { encode } from "./encode";
 import type * as api from "./types";
@@ -24,12 +25,10 @@ export class Connection implements api.Connection {
   readonly decoder: Decoder;
   private first: Waiter | undefined;
   private last: Waiter | undefined;
-  // Replies that came while their command was being sent, before anything waited for them.
-  private early: api.Reply | undefined;
-  private earlyList: api.Reply[] | undefined;
 
   constructor(
     private readonly engine: Engine,
+    private readonly share: (output: Output) => void,
     readonly id: number,
     binary: boolean,
   ) {
@@ -37,21 +36,22 @@ export class Connection implements api.Connection {
   }
 
   call(...command: api.Argument[]): Promise<api.Reply> {
+    let output: Output | undefined;
     try {
       if (this.closed) throw closedError();
       const { lane } = this.engine;
-      lane.send(this.id, encode(lane, lane.start, command));
+      output = lane.send(this.id, encode(lane, lane.start, command));
     } catch (error) {
       return Promise.reject(error);
     }
-    const reply = this.early;
-    if (reply === undefined) return this.wait(undefined, 1);
-    this.early = undefined;
+    if (output?.spanCount !== 1 || this.first !== undefined) return this.wait(undefined, 1, output);
+    const { bytes, words, firstByte, firstSpan: at } = output;
+    if (words[at] !== this.id || words[at + 1] !== REPLY) return this.wait(undefined, 1, output);
+    const reply = this.decoder.decode(bytes, firstByte + words[at + 2], firstByte + words[at + 3]);
     return typeof reply === "object" && reply instanceof RedisError ? Promise.reject(reply) : Promise.resolve(reply);
   }
 
   pipeline(commands: readonly (readonly api.Argument[])[]): Promise<api.Reply[]> {
-    const replies: api.Reply[] = [];
     try {
       if (this.closed) throw closedError();
       const { lane } = this.engine;
@@ -60,13 +60,10 @@ export class Connection implements api.Connection {
         if (!Array.isArray(command)) throw new TypeError("a pipeline is an array of commands, each an array");
         end = encode(lane, end, command);
       }
-      this.earlyList = replies;
-      if (commands.length > 0) lane.send(this.id, end);
-      this.earlyList = undefined;
+      return commands.length === 0 ? Promise.resolve([]) : this.wait([], commands.length, lane.send(this.id, end));
     } catch (error) {
       return Promise.reject(error);
     }
-    return replies.length === commands.length ? Promise.resolve(replies) : this.wait(replies, commands.length);
   }
 
   close(): void {
@@ -78,11 +75,7 @@ export class Connection implements api.Connection {
   /** Takes the reply to the oldest command that has none. */
   replied(reply: api.Reply): void {
     const waiter = this.first;
-    if (waiter === undefined) {
-      if (this.earlyList) this.earlyList.push(reply);
-      else this.early = reply;
-      return;
-    }
+    if (waiter === undefined) return;
     if (waiter.replies && waiter.replies.push(reply) < waiter.count) return;
     this.first = waiter.next;
     if (waiter.replies) waiter.resolve(waiter.replies as never);
@@ -97,13 +90,15 @@ export class Connection implements api.Connection {
     queueMicrotask(() => this.onclose?.());
   }
 
-  private wait<T>(replies: api.Reply[] | undefined, count: number): Promise<T> {
+  /** Waits for the replies to what was just sent. They may already be in its output. */
+  private wait<T>(replies: api.Reply[] | undefined, count: number, output: Output | undefined): Promise<T> {
     if (this.closed) return Promise.reject(closedError());
     return new Promise((resolve, reject) => {
       const waiter = { replies, count, resolve, reject, next: undefined };
       if (this.first && this.last) this.last.next = waiter;
       else this.first = waiter;
       this.last = waiter;
+      if (output) this.share(output);
     });
   }
 }

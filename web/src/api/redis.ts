@@ -1,29 +1,25 @@
 // One engine, and the sharing out of its output among its connections.
 import { Engine, type EngineOptions } from "../engine/engine";
-import { type Output, WORDS_IN_SPAN } from "../engine/protocol";
+import { type Output, PUSH, REPLY, WORDS_IN_SPAN } from "../engine/protocol";
 import { Connection } from "./connection";
 import type * as api from "./types";
-
-const REPLY = 0;
-const PUSH = 1;
 
 export class Redis implements api.Redis {
   readonly engine: Engine;
   private readonly connections = new Map<number, Connection>();
-  private latest: Connection | undefined; // to get a reply, which saves looking it up for the next
   // Messages wait until the output has been read, as a handler may well send a command.
   private receivers: Connection[] = [];
   private messages: api.Reply[] = [];
 
   constructor(options: EngineOptions) {
-    this.engine = new Engine({ ...options, onOutput: (output) => this.share(output) });
+    this.engine = new Engine({ ...options, onOutput: this.share });
     this.engine.on("restart", () => this.endAll());
     this.engine.on("close", () => this.endAll());
   }
 
   async connect({ name = "js", binary = false }: api.ConnectOptions = {}): Promise<api.Connection> {
     const id = await this.engine.ask("session.connect", { name });
-    const connection = new Connection(this.engine, id, binary);
+    const connection = new Connection(this.engine, this.share, id, binary);
     this.connections.set(id, connection);
     return connection;
   }
@@ -32,19 +28,19 @@ export class Redis implements api.Redis {
     this.engine.close();
   }
 
-  private share({ bytes, words, firstByte, firstSpan, spanCount }: Output): void {
+  private readonly share = ({ bytes, words, firstByte, firstSpan, spanCount }: Output): void => {
     // A message's subscribers share its bytes, so it is decoded once.
     let message: api.Reply = null;
     let messageStart = -1;
+    let connection: Connection | undefined;
     for (let at = firstSpan; at < firstSpan + spanCount * WORDS_IN_SPAN; at += WORDS_IN_SPAN) {
-      const connection = words[at] === this.latest?.id ? this.latest : this.connections.get(words[at]);
+      if (words[at] !== connection?.id) connection = this.connections.get(words[at]);
       if (connection === undefined) continue;
       const { decoder } = connection;
       const kind = words[at + 1];
       const start = firstByte + words[at + 2];
       const end = firstByte + words[at + 3];
       if (kind === REPLY) {
-        this.latest = connection;
         connection.replied(decoder.decode(bytes, start, end));
       } else if (kind === PUSH) {
         if (start !== messageStart || decoder.binary) message = decoder.decode(bytes, start, end);
@@ -52,12 +48,11 @@ export class Redis implements api.Redis {
         if (this.receivers.push(connection) === 1) void Promise.resolve().then(this.handOut);
         this.messages.push(message);
       } else {
-        this.latest = undefined;
         this.connections.delete(words[at]);
         connection.ended();
       }
     }
-  }
+  };
 
   private readonly handOut = (): void => {
     const { receivers, messages } = this;
@@ -76,6 +71,5 @@ export class Redis implements api.Redis {
   private endAll(): void {
     for (const connection of this.connections.values()) connection.ended();
     this.connections.clear();
-    this.latest = undefined;
   }
 }

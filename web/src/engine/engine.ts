@@ -67,7 +67,7 @@ class FrameLane implements Lane {
     this.view = new DataView(this.bytes.buffer);
   }
 
-  send(conn: number, end: number): void {
+  send(conn: number, end: number): undefined {
     if (this.start === FRAME_HEADER) this.onFirst();
     this.view.setUint32(this.start - FRAME_HEADER, conn, true);
     this.view.setUint32(this.start - FRAME_HEADER + 4, end - this.start, true);

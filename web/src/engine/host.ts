@@ -62,20 +62,20 @@ export class Host implements Lane {
     this.instance.inbox.set(written);
   }
 
-  send(conn: number, end: number): void {
+  send(conn: number, end: number): Output | undefined {
     const { instance } = this;
     try {
       instance.send(conn, end);
     } catch (error) {
       this.restart(error);
-      return;
+      return undefined;
     }
-    if (instance.hasLetters || instance.wake !== this.wake) {
-      this.collect();
-      void this.report();
-    } else {
-      this.onOutput?.(instance);
+    if (instance.wake !== this.wake) this.schedule(instance.wake);
+    if (instance.hasLetters) {
+      this.collectLetters();
+      void Promise.resolve().then(() => this.report()); // a listener might send, before the caller has read
     }
+    return instance;
   }
 
   private async begin({ module, workspace, wantsOutput }: Extract<Request, { kind: "start" }>): Promise<void> {
@@ -156,19 +156,24 @@ export class Host implements Lane {
   }
 
   /** Gathers the outcome of a call to the instance. */
-  private collect(id = 0): void {
+  private collect(id?: number): void {
+    const { instance } = this;
+    if (instance.hasLetters) this.collectLetters(id);
+    if (instance.wake !== this.wake) this.schedule(instance.wake);
+    if (instance.spanCount === 0) return;
+    if (this.onOutput) this.onOutput(instance);
+    else if (this.wantsOutput) this.reports.push({ kind: "output", output: copyOutput(instance) });
+  }
+
+  private collectLetters(id = 0): void {
     const { instance, reports } = this;
-    for (const { kind, key, data } of instance.hasLetters ? instance.letters() : []) {
+    for (const { kind, key, data } of instance.letters()) {
       if (kind === "answer") reports.push({ kind, id, json: decoder.decode(data) });
       else if (kind === "failure" || kind === "notice")
         reports.push({ kind, id, phrase: JSON.parse(decoder.decode(data)) });
       else if (kind === "post") reports.push({ kind, message: data });
       else this.store?.change(kind, key, data);
     }
-    if (instance.wake !== this.wake) this.schedule(instance.wake);
-    if (instance.spanCount === 0) return;
-    if (this.onOutput) this.onOutput(instance);
-    else if (this.wantsOutput) reports.push({ kind: "output", output: copyOutput(instance) });
   }
 
   private schedule(wake: number): void {

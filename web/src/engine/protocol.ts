@@ -27,6 +27,9 @@ export interface Output {
 }
 
 export const WORDS_IN_SPAN = 4;
+// Kinds of span. Any other says that the connection has closed.
+export const REPLY = 0;
+export const PUSH = 1;
 
 /** Where a client writes its commands. */
 export interface Lane {
@@ -35,8 +38,8 @@ export interface Lane {
   readonly start: number;
   /** Makes bytes at least size long, keeping those before used. */
   grow(used: number, size: number): void;
-  /** Sends the bytes from start up to end. */
-  send(conn: number, end: number): void;
+  /** Sends the bytes from start up to end. An engine that runs them at once returns its Output, to be read at once. */
+  send(conn: number, end: number): Output | undefined;
 }
 
 /** Builds one of our own messages, as Go's phrase.New does. */
