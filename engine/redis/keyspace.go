@@ -9,6 +9,9 @@ import "redlane/engine/store"
 // keyOverhead is what a key counts against maxmemory besides its name and value.
 const keyOverhead = 96
 
+// maxDrainedName bounds what a database holds on to uncounted.
+const maxDrainedName = 1 << 10
+
 // A database is one of the numbered keyspaces.
 type database struct {
 	server *Server
@@ -102,7 +105,7 @@ func (db *database) insert(key string, value store.Value) *record {
 // remove takes the key out of its database. The record stays readable.
 func (r *record) remove() {
 	item := r.db.keys.Delete(r.name)
-	if list, ok := r.value.(*store.List); ok && list.IsFresh() {
+	if list, ok := r.value.(*store.List); ok && list.IsFresh() && len(r.name) <= maxDrainedName {
 		r.db.drained = item
 	}
 	r.removed = true

@@ -3,6 +3,7 @@ package store
 import (
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -54,5 +55,20 @@ func TestSmallDictKeepsItsOrder(t *testing.T) {
 	}
 	if order != "abdefghijklc" {
 		t.Fatal(order)
+	}
+}
+
+func TestKeysThatDifferInOneByteAreToldApart(t *testing.T) {
+	for size := 1; size <= 40; size++ {
+		key := strings.Repeat("k", size)
+		for at := range size {
+			other := key[:at] + "x" + key[at+1:]
+			if equal(key, other) || !equal(other, strings.Clone(other)) || equal(key, key[1:]) {
+				t.Errorf("%q and %q are compared wrongly", key, other)
+			}
+			if hashOf(key) == hashOf(other) && hashOf(key) == hashOf(key[:at]+"y"+key[at+1:]) {
+				t.Errorf("the hash of %d bytes ignores byte %d", size, at)
+			}
+		}
 	}
 }

@@ -33,6 +33,9 @@ func handler(files fs.FS) http.Handler {
 		w.Header().Set("Content-Security-Policy", Policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "no-referrer") // a room's address is its key
+		// An isolated page may share memory with its worker.
+		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
+		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
 		mux.ServeHTTP(w, r)
 	})
 }

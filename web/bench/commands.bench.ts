@@ -1,7 +1,7 @@
 // Every family of commands through the JS API, in the page's thread, at two sizes of data. A rate that
 // falls far from one size to the next marks a command that grows faster than it should.
 import { test } from "@playwright/test";
-import { openApiPage } from "../tests/api-page";
+import { openApiPage, openPlainApiPage } from "../tests/api-page";
 import { duration, figure, printTable } from "./figures";
 
 const sizes = [10_000, 100_000];
@@ -136,33 +136,41 @@ test("checkpoints", async ({ page }) => {
 });
 
 test("through the worker", async ({ page }) => {
-  const rows = [];
-  for (const size of [1, 100, 1000, 10_000]) {
-    const [thread, pipelined, together] = await page.evaluate(async (size) => {
-      const redis = await redlane.open();
-      const b = await redis.connect();
-      const commands = Array.from({ length: size }, (_, i) => ["SET", `key:${i % 1000}`, `value-${i}`]);
-      const ways = [
-        () => a.pipeline(commands),
-        () => b.pipeline(commands),
-        () => Promise.all(commands.map((command) => b.call(...command))),
-      ];
-      const rates = [];
-      for (const way of ways) {
-        const checked = async () => {
-          if ((await way())[size - 1] !== "OK") throw new Error("a SET failed");
-        };
-        rates.push(size * (await bestRate(checked)));
-      }
-      redis.close();
-      return rates;
-    }, size);
-    rows.push({
-      "SETs at once": figure(size),
-      "Pipeline, in the thread": figure(thread),
-      "Pipeline, in a worker": figure(pipelined),
-      "Calls in one turn, in a worker": figure(together),
+  for (const [kind, openPage] of Object.entries({ isolated: openApiPage, plain: openPlainApiPage })) {
+    await openPage(page);
+    await page.evaluate(installTimer);
+    await page.evaluate(async () => {
+      globalThis.a = await (await redlane.open({ worker: false })).connect();
+      globalThis.b = await (await redlane.open()).connect();
     });
+    const rows = [];
+    for (const size of [1, 100, 1000, 10_000]) {
+      const [thread, pipelined, together] = await page.evaluate(async (size) => {
+        const commands = Array.from({ length: size }, (_, i) => ["SET", `key:${i % 1000}`, `value-${i}`]);
+        const ways = [
+          () => a.pipeline(commands),
+          () => b.pipeline(commands),
+          () => Promise.all(commands.map((command) => b.call(...command))),
+        ];
+        const rates = [0, 0, 0];
+        for (let turn = 0; turn < 3; turn++) {
+          for (const [i, way] of ways.entries()) {
+            const checked = async () => {
+              if ((await way())[size - 1] !== "OK") throw new Error("a SET failed");
+            };
+            rates[i] = Math.max(rates[i], size * (await bestRate(checked)));
+          }
+        }
+        return rates;
+      }, size);
+      rows.push({
+        "SETs at once": figure(size),
+        "Pipeline, in the thread": figure(thread),
+        "Pipeline, in a worker": figure(pipelined),
+        "Worker to thread": `${figure(pipelined / thread)}x`,
+        "Calls in one turn, in a worker": figure(together),
+      });
+    }
+    printTable(`Commands a second on a page that is ${kind}, each batch awaited before the next`, rows);
   }
-  printTable("Commands a second, each batch awaited before the next", rows);
 });

@@ -7,7 +7,9 @@ import { build } from "esbuild";
 import { figure, printTable } from "./figures";
 
 const peers = ["js-redis-server", "ioredis-mock"];
-const contenders = [...peers, "redlane", "redlane?worker"].filter((name) => name.match(process.env.WHO ?? ""));
+const ours = ["redlane", "redlane?worker", "redlane?worker, isolated"];
+const contenders = [...peers, ...ours].filter((name) => name.match(process.env.WHO ?? ""));
+const isolation = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 const rounds = Number(process.env.ROUNDS ?? 7);
 const roundMilliseconds = 60;
 
@@ -33,7 +35,8 @@ async function openPage(browser, contender) {
     "bundle.js": { contentType: "text/javascript", body: script },
     "redis_lua.wasm": { path: "node_modules/lua-redis-wasm/dist/redis_lua.wasm" },
   };
-  const html = { contentType: "text/html", body: '<script type="module" src="bundle.js"></script>' };
+  const headers = contender.endsWith("isolated") ? isolation : {};
+  const html = { contentType: "text/html", headers, body: '<script type="module" src="bundle.js"></script>' };
   await page.route("**/bench/*", (route) => route.fulfill(files[path.basename(route.request().url())] ?? html));
   page.on("pageerror", (error) => console.error(contender, error));
   await page.goto(`/bench/${contender}`);

@@ -5,3 +5,9 @@ export async function openApiPage(page, origin = "") {
     globalThis.redlane = await import("/redlane.js");
   });
 }
+
+/** The same without the site's headers, as most pages are: it cannot share memory with a worker. */
+export async function openPlainApiPage(page) {
+  await page.route("**/blank", (route) => route.fulfill({ contentType: "text/html", body: "" }), { times: 1 });
+  await openApiPage(page);
+}

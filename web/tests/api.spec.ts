@@ -1,13 +1,18 @@
 // The JS API, as a page uses it. Each test of its behaviour runs with the engine in a worker and in the thread.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { availableParallelism } from "node:os";
 import { expect, test } from "@playwright/test";
-import { openApiPage } from "./api-page";
+import { openApiPage, openPlainApiPage } from "./api-page";
 
-for (const worker of [true, false]) {
-  test.describe(worker ? "in a worker" : "in the thread", () => {
+for (const [where, openPage, worker] of [
+  ["in a worker", openPlainApiPage, true],
+  ["in a worker that shares memory", openApiPage, true],
+  ["in the thread", openApiPage, false],
+]) {
+  test.describe(where, () => {
     test.beforeEach(async ({ page }) => {
-      await openApiPage(page);
+      await openPage(page);
       await page.evaluate(async (worker) => {
         globalThis.redis = await redlane.open({ worker });
         globalThis.a = await redis.connect();
@@ -166,7 +171,7 @@ for (const worker of [true, false]) {
 }
 
 test("calls made in one turn travel to the worker together", async ({ page }) => {
-  await openApiPage(page);
+  await openPlainApiPage(page);
   const outcome = await page.evaluate(async () => {
     const a = await (await redlane.open()).connect();
     let messages = 0;
@@ -179,6 +184,54 @@ test("calls made in one turn travel to the worker together", async ({ page }) =>
     return [messages, replies.every((reply, i) => reply === i + 1)];
   });
   expect(outcome).toEqual([1, true]);
+});
+
+test("calls through shared memory keep their order among messages, and the page keeps turning", async ({ page }) => {
+  test.skip(availableParallelism() < 2, "the threads must run side by side");
+  await openApiPage(page);
+  const faults = await page.evaluate(async () => {
+    const redis = await redlane.open();
+    const [a, blocked, subscriber] = [await redis.connect(), await redis.connect(), await redis.connect()];
+    const faults = [];
+    const check = (what, actual, expected) => actual === expected || faults.push(`${what}: ${actual}, not ${expected}`);
+    let [messages, published, heard, count, unposted, turns] = [0, 0, 0, 0, 0, 0];
+    subscriber.onmessage = ([, , text]) => check("message", Number(text), ++heard);
+    await subscriber.call("SUBSCRIBE", "news");
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (message) {
+      messages++;
+      postMessage.call(this, message);
+    };
+    setInterval(() => turns++);
+
+    const increment = async () => check("INCR", await a.call("INCR", "n"), ++count);
+    const large = "x".repeat(100_000);
+    const upsets = [
+      async () => check("large request", await a.call("SETRANGE", "large", 0, large), large.length),
+      async () => check("large reply", await a.call("GET", "large"), large),
+      async () => check("slow", await a.call("EVAL", "for i = 1, 20000 do end return 1", 0), 1),
+      async () => check("PUBLISH", await a.call("PUBLISH", "news", ++published), 1),
+      async () => check("time-out", await blocked.call("BLPOP", "never", 0.001), null),
+      async () => {
+        const popped = blocked.call("BLPOP", "jobs", 0);
+        await increment();
+        await a.call("RPUSH", "jobs", count);
+        check("BLPOP", Number((await popped)[1]), count);
+      },
+      async () => (await redis.connect()).close(),
+    ];
+    for (let round = 0; round < 10 * upsets.length || unposted < 1000; round++) {
+      const before = messages;
+      for (let i = 0; i < 50; i++) await increment();
+      unposted += 50 - (messages - before);
+      // A call that follows at once must not overtake the upset.
+      await Promise.all([upsets[round % upsets.length](), Promise.resolve().then(() => a.call("PING"))]);
+    }
+    for (const before = turns; turns < before + 3; ) await increment();
+    check("messages", heard, published);
+    return faults;
+  });
+  expect(faults).toEqual([]);
 });
 
 test("engines share one download, report its progress, and store nothing", async ({ page }) => {

@@ -3,7 +3,7 @@ import { offer } from "./workloads";
 
 const address = "/redlane.js";
 const { open } = await import(address);
-const redis = await open({ worker: location.search === "?worker" });
+const redis = await open({ worker: location.search.startsWith("?worker") });
 const connection = await redis.connect();
 const call = connection.call.bind(connection);
 

@@ -1,8 +1,9 @@
 // An Engine is the page's handle on one session, wherever that runs. It can be used at once: what it
 // is asked waits for the wasm. Everything asked or sent in one turn of the event loop travels together.
-import { engineModule, type Progress, startWorker } from "./download";
+import { engineModule, type Progress, takeWorker } from "./download";
 import type { Methods, Phrase } from "./methods.gen";
 import { type Lane, type Output, phrase, type Report, type Request } from "./protocol";
+import { PageEnd } from "./shortcut";
 
 export interface EngineOptions {
   /** Run in a Web Worker, which is the default, or in this thread. */
@@ -144,10 +145,11 @@ export class Engine {
   }
 
   private inWorker(): (requests: Request[]) => void {
-    const worker = startWorker();
-    worker.onmessage = ({ data }: MessageEvent<Report[]>) => this.receive(data);
+    const worker = takeWorker();
     worker.onerror = ({ message }) => this.end(phrase("The engine could not start: {0}", message ?? "no worker"));
     this.stop = () => worker.terminate();
+    if (this.options.onOutput && crossOriginIsolated) return new PageEnd(worker, (reports) => this.receive(reports)).send;
+    worker.onmessage = ({ data }: MessageEvent<Report[]>) => this.receive(data);
     return (requests) => worker.postMessage(requests);
   }
 

@@ -1,5 +1,11 @@
 import { Host } from "./host";
 import type { Request } from "./protocol";
+import { WorkerEnd } from "./shortcut";
 
-const host = new Host((reports) => postMessage(reports));
-addEventListener("message", ({ data }: MessageEvent<Request[]>) => host.receive(data));
+let shortcut: WorkerEnd | undefined;
+const host = new Host((reports) => (shortcut ? shortcut.post(reports) : postMessage(reports)));
+
+addEventListener("message", ({ data }: MessageEvent<Request[] | SharedArrayBuffer>) => {
+  if (Array.isArray(data)) (shortcut ?? host).receive(data);
+  else shortcut = new WorkerEnd(data, host);
+});

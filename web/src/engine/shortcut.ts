@@ -1,0 +1,168 @@
+// A message to a worker and its answer take as long as hundreds of commands, nearly all of it spent waking
+// threads. Where the page may share memory with its worker, the two stay awake for a moment instead: after
+// commands the worker listens at a shared buffer for more, and the page waits there for their output.
+//
+// Everything else goes by message, as does whatever finds the worker away, would overtake a message, does
+// not fit or takes long. The worker leaves after a stretch, so both event loops keep turning.
+import { type Report, type Request, WORDS_IN_SPAN } from "./protocol";
+
+// In milliseconds: how long one side waits for the other, and how long the worker stays.
+const patience = 0.25;
+const stretch = 4;
+const longestRest = 127; // messages
+
+// The buffer's first words.
+const STATE = 0;
+const RECEIVED = 1; // messages that the worker has received, and posted
+const POSTED = 2;
+const BYTE_COUNT = 3;
+const SPAN_COUNT = 4;
+const headerSize = 32;
+const capacity = 64 << 10; // of the bytes, and again of the spans
+
+const AWAY = 0;
+const LISTENING = 1;
+const ASKED = 2;
+const UNATTENDED = 3; // asked, but the page has stopped waiting
+
+const UNANSWERED = -1; // in place of a span count
+
+class End {
+  // Messages so far.
+  protected received = 0;
+  protected posted = 0;
+  protected readonly header: Int32Array;
+  protected readonly spans: Uint32Array;
+  private readonly bytes: Uint8Array;
+
+  constructor(buffer: SharedArrayBuffer) {
+    this.header = new Int32Array(buffer, 0, headerSize / 4);
+    this.bytes = new Uint8Array(buffer, headerSize, capacity);
+    this.spans = new Uint32Array(buffer, headerSize + capacity);
+  }
+
+  protected move(from: number, to: number): boolean {
+    return Atomics.compareExchange(this.header, STATE, from, to) === from;
+  }
+
+  /** Reports whether the other end moved on from a state in time. If not, this one does. */
+  protected awaitMove(from: number, otherwise: number): boolean {
+    const deadline = performance.now() + patience;
+    while (Atomics.load(this.header, STATE) === from && performance.now() < deadline);
+    return !this.move(from, otherwise);
+  }
+
+  protected write(bytes: Uint8Array, spanCount: number): void {
+    this.bytes.set(bytes);
+    this.header[BYTE_COUNT] = bytes.length;
+    this.header[SPAN_COUNT] = spanCount;
+  }
+
+  protected read(): Uint8Array {
+    return this.bytes.slice(0, this.header[BYTE_COUNT]);
+  }
+}
+
+export class PageEnd extends End {
+  constructor(
+    private readonly worker: Worker,
+    private readonly onReports: (reports: Report[]) => void,
+  ) {
+    const buffer = new SharedArrayBuffer(headerSize + 2 * capacity);
+    super(buffer);
+    worker.postMessage(buffer);
+    worker.onmessage = ({ data }: MessageEvent<Report[]>) => {
+      this.received++;
+      onReports(data);
+    };
+  }
+
+  readonly send = (requests: Request[]): void => {
+    if (!this.ask(requests)) {
+      this.posted++;
+      this.worker.postMessage(requests);
+    } else if (this.awaitMove(ASKED, UNATTENDED) && this.header[SPAN_COUNT] !== UNANSWERED) {
+      const spanCount = this.header[SPAN_COUNT];
+      const words = this.spans.slice(0, spanCount * WORDS_IN_SPAN);
+      const output = { bytes: this.read(), words, firstByte: 0, firstSpan: 0, spanCount };
+      this.onReports([{ kind: "output", output }, { kind: "change" }]);
+    }
+  };
+
+  private ask([request, another]: Request[]): boolean {
+    if (another || request.kind !== "frames" || request.frames.length > capacity) return false;
+    const load = (word: number) => Atomics.load(this.header, word);
+    // In this order: once it has had every message, the worker cannot begin to listen anew.
+    if (load(RECEIVED) !== this.posted || load(STATE) !== LISTENING || load(POSTED) !== this.received) return false;
+    this.write(request.frames, UNANSWERED);
+    return this.move(LISTENING, ASKED);
+  }
+}
+
+export class WorkerEnd extends End {
+  /** What the host reports while it runs requests. */
+  private held?: Report[];
+  // Listening in vain costs time where the threads share a core, so it is tried ever more rarely.
+  private rest = 0;
+  private listenAt = 0;
+
+  constructor(
+    buffer: SharedArrayBuffer,
+    private readonly host: { receive(requests: Request[]): void },
+  ) {
+    super(buffer);
+  }
+
+  post(reports: Report[]): void {
+    if (this.held) {
+      this.held.push(...reports);
+    } else if (reports.length > 0) {
+      this.posted++;
+      postMessage(reports);
+    }
+  }
+
+  receive(requests: Request[]): void {
+    this.received++;
+    const reports = this.run(requests);
+    this.post(reports);
+    // In a room or with a workspace there is no output yet, and listening would only delay it.
+    if (requests.at(-1)?.kind !== "frames" || reports[0]?.kind !== "output" || this.received < this.listenAt) return;
+    this.rest = this.listen() > 0 ? 0 : Math.min(2 * this.rest + 1, longestRest);
+    this.listenAt = this.received + this.rest;
+  }
+
+  /** Returns how many times it answered. */
+  private listen(): number {
+    const leave = performance.now() + stretch;
+    Atomics.store(this.header, POSTED, this.posted);
+    Atomics.store(this.header, RECEIVED, this.received);
+    Atomics.store(this.header, STATE, LISTENING);
+    let answered = 0;
+    for (; this.awaitMove(LISTENING, AWAY); answered++) {
+      const reports = this.run([{ kind: "frames", frames: this.read() }]);
+      if (performance.now() < leave && this.answer(reports)) continue;
+      Atomics.store(this.header, STATE, AWAY);
+      this.post(reports);
+      break;
+    }
+    return answered;
+  }
+
+  private run(requests: Request[]): Report[] {
+    const reports: Report[] = [];
+    this.held = reports;
+    this.host.receive(requests);
+    this.held = undefined;
+    return reports;
+  }
+
+  private answer([first, second, third]: Report[]): boolean {
+    if (first?.kind !== "output" || second?.kind !== "change" || third) return false;
+    const { bytes, words, spanCount } = first.output;
+    if (bytes.length > capacity || words.byteLength > capacity) return false;
+    this.spans.set(words);
+    this.write(bytes, spanCount);
+    return this.move(ASKED, LISTENING);
+  }
+}
