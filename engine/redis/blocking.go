@@ -84,7 +84,7 @@ func (c *call) block(keys []string, wants store.Type, deadline int64) error {
 	}
 	s, w := c.server, c.conn.wait
 	if w == nil { // otherwise it was woken in vain, and keeps its deadline
-		if err := s.refuseIfFull(&s.waiters); err != nil {
+		if err := c.refuseSeats(&s.waiters, keys); err != nil {
 			return err
 		}
 		w = &wait{server: s, conn: c.conn, args: slices.Clone(c.args), keys: slices.Clone(keys), wants: wants, deadline: deadline}

@@ -182,7 +182,9 @@ func (s *Server) codeConns(c *codec) {
 		}
 		conns[i].code(c, s)
 		c.require(byNumber[conns[i].number] == nil && (s.conns[conns[i].id] == nil || !c.reading()))
-		s.conns[conns[i].id], byNumber[conns[i].number] = conns[i], conns[i]
+		if byNumber[conns[i].number] = conns[i]; c.reading() {
+			s.enrol(conns[i])
+		}
 	}
 	c.conns(&s.monitors, byNumber)
 	c.conns(&s.held, byNumber)
@@ -215,7 +217,7 @@ func (n *conn) code(c *codec, s *Server) {
 	}
 	c.list(&n.held)
 	if c.reading() {
-		n.requests = resp.DecodeRequests(c.r)
+		n.requests, n.waitingBytes = resp.DecodeRequests(c.r), argsBytes(n.held)
 	} else {
 		n.requests.Encode(&c.w)
 	}
@@ -246,7 +248,7 @@ func (w *wait) code(c *codec) {
 	c.list(&w.keys)
 	c.timer(&w.timer, &w.server.timers, w)
 	if c.reading() {
-		w.conn.lastCommand = c.runnable(w.args)
+		w.conn.lastCommand, w.conn.waitingBytes = c.runnable(w.args), argsBytes(w.args)
 	}
 }
 

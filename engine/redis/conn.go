@@ -33,6 +33,9 @@ type conn struct {
 	closing       bool
 	closed        bool
 	call          call // of the command that the client sent
+
+	seatBytes    int64 // of a guest's places in the rosters
+	waitingBytes int64 // of the command that is blocked or held back
 }
 
 // A session is the part of a connection that RESET puts back.
@@ -59,7 +62,7 @@ func (s *Server) connect(e journal.Entry) {
 	s.stats.connections++
 	c := &conn{id: e.Conn, number: s.lastNumber, label: strings.Clone(e.Data), role: e.Role, opened: s.clock, active: s.clock}
 	c.authenticated = s.config.password == ""
-	s.conns[c.id] = c
+	s.enrol(c)
 	s.report(Event{Kind: Connected, Conn: c.id, Text: c.label})
 	if int64(len(s.conns)) > s.config.maxClients {
 		s.hangUp(c, "ERR max number of clients reached")
@@ -94,13 +97,18 @@ func (s *Server) close(c *conn) {
 		c.closing = true
 		return
 	}
+	event := Event{Kind: Disconnected, Conn: c.id}
+	if s.observer != nil && c.subscriptions > 0 {
+		channels := s.subscribers[channelAudience].namesOf(c)
+		event.Count, event.Args = len(channels), append(channels, s.subscribers[patternAudience].namesOf(c)...)
+	}
 	s.unblock(c)
 	s.resetSession(c)
 	s.held = without(s.held, c)
 	c.closed, s.sender = true, nil
-	delete(s.conns, c.id)
+	s.strikeOff(c)
 	s.output.give(c, Closed, len(s.output.Bytes))
-	s.report(Event{Kind: Disconnected, Conn: c.id})
+	s.report(event)
 }
 
 func (s *Server) closeAll() {

@@ -83,9 +83,16 @@ func (c *call) payFromAllowance() {
 	}
 }
 
+// allowanceLeft is negative once a guest is overdrawn.
+func (s *Server) allowanceLeft(c *conn) int64 {
+	return allowanceSteps - max(s.allowances[c.id.Member()]-s.allowanceTime(), 0)
+}
+
+const errOverdrawn failure = "ERR your commands have used up your share of the room's time; it comes back as the clock runs"
+
 func (s *Server) refuseOverdrawn(c *conn, cmd *command) error {
-	if c.hasAllowance() && cmd.flags&allowBusy == 0 && s.allowances[c.id.Member()] > s.allowanceTime()+allowanceSteps {
-		return failure("ERR your commands have used up your share of the room's time; it comes back as the clock runs")
+	if c.hasAllowance() && cmd.flags&allowBusy == 0 && s.allowanceLeft(c) < 0 {
+		return errOverdrawn
 	}
 	return nil
 }

@@ -23,6 +23,10 @@ func (s *Server) receive(id journal.ConnID, data string) {
 		return
 	}
 	c.active = s.clock
+	if c.hasAllowance() {
+		s.receiveFromGuest(c, data)
+		return
+	}
 	c.requests.Feed(data)
 	if c.held == nil {
 		s.serve(c)
@@ -84,7 +88,7 @@ func (s *Server) dispatch(c *conn, args []string) bool {
 		if c.held == nil || !slices.Contains(s.held, c) {
 			s.held = append(s.held, c)
 		}
-		c.held = slices.Clone(args)
+		c.held, c.waitingBytes = slices.Clone(args), argsBytes(args)
 		return false
 	}
 	c.held, s.acting, s.globber.backtracked = nil, c, 0
@@ -167,6 +171,7 @@ func (s *Server) finish(c *conn, outcome error) {
 	call := &c.call
 	switch outcome {
 	case errBlocked:
+		c.waitingBytes = argsBytes(c.wait.args)
 		s.report(Event{Kind: Blocked, DB: c.db, Args: c.wait.keys})
 	case errServerGone:
 	case errSuspended:

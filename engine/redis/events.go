@@ -9,7 +9,8 @@ type EventKind uint8
 const (
 	// Connected: Text is the client's display name.
 	Connected EventKind = iota
-	// Disconnected: the client left, or the server closed the connection.
+	// Disconnected: the client left, or the server closed the connection. Args are the
+	// Count channels that it was subscribed to, sorted, and then its patterns.
 	Disconnected
 
 	// Started: the server takes up the command Args, in database DB. All events

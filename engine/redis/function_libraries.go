@@ -83,6 +83,7 @@ func (s *Server) loadLibrary(name, source string) (library, error) {
 	if state.Start(maxLoadSteps, load.Value()) != lua.Finished {
 		state.Kill(errorTable(state, "ERR FUNCTION LOAD timeout"))
 	}
+	s.walked += int(state.Steps())
 	if _, fault := state.Result(); fault != nil {
 		return lib, failure("ERR Error registering functions: " + scriptErrorText(fault))
 	}

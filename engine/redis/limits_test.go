@@ -237,6 +237,9 @@ func TestGuestWhoKeepsARoomBusyIsRefusedAlone(t *testing.T) {
 		{"SORT", "numbers", "LIMIT", "0", "1"},
 		{"EVAL", "for i = 1, 1e6 do end", "0"},
 		{"GET", "large"},
+		{"SET", "large", "v", "IFDEQ", "0000000000000000"},
+		{"DELEX", "large", "IFDEQ", "0000000000000000"},
+		{"FUNCTION", "LOAD", "#!lua name=endless\nwhile true do end"},
 	} {
 		b := newBench(t, redis.Options{MaxMemory: 16 << 20})
 		flooder, again, other := journal.MemberID(2).Conn(1), journal.MemberID(2).Conn(2), journal.MemberID(3).Conn(1)
@@ -248,7 +251,7 @@ func TestGuestWhoKeepsARoomBusyIsRefusedAlone(t *testing.T) {
 		for range 1000 {
 			b.expect(b.send(other, "ZREVRANGE", "board", "0", "9"), "20000")
 		}
-		for range 300 {
+		for range 500 {
 			b.server.Apply(journal.Entry{Kind: journal.Send, Conn: flooder, Data: resp.Command(costly...)})
 			b.server.Output().Reset()
 		}

@@ -16,14 +16,6 @@ func (s *Server) refuseAtCeiling(cmd *command) error {
 	return nil
 }
 
-// refuseIfFull bounds the subscriptions, watches or waits of all clients, which are no part of the data.
-func (s *Server) refuseIfFull(r *roster) error {
-	if r.bytes > s.options.MaxMemory {
-		return failure("OOM too many keys or channels are watched, waited for or subscribed to")
-	}
-	return nil
-}
-
 // reserve refuses a command that is about to allocate far more than it was sent.
 // Small growth may overshoot maxmemory, as in Redis.
 func (c *call) reserve(bytes int64) error {

@@ -85,9 +85,10 @@ func (c *call) redactedArgs() []string {
 }
 
 const (
-	maxSlowEntries = 10_000 // whatever slowlog-max-len says
-	maxSlowArgs    = 32
-	maxSlowArgSize = 128
+	maxSlowEntries  = 10_000 // whatever slowlog-max-len says
+	maxSlowArgs     = 32
+	maxSlowArgSize  = 128
+	maxSlowNameSize = 1024
 )
 
 type slowEntry struct {
@@ -109,7 +110,8 @@ func (c *call) logAsSlow() {
 			args[i] += "... (" + strconv.Itoa(len(arg)-maxSlowArgSize) + " more bytes)"
 		}
 	}
-	log := append(s.stats.slowlog, slowEntry{s.stats.slowCount, s.clock / 1000, (s.clock - c.began) * 1000, args, c.conn.address(), c.conn.name})
+	name := strings.Clone(excerpt(c.conn.name, maxSlowNameSize))
+	log := append(s.stats.slowlog, slowEntry{s.stats.slowCount, s.clock / 1000, (s.clock - c.began) * 1000, args, c.conn.address(), name})
 	s.stats.slowlog = log[len(log)-int(min(int64(len(log)), s.config.slowlogLength, maxSlowEntries)):]
 	s.stats.slowCount++
 }

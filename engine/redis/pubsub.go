@@ -62,7 +62,7 @@ func (a audience) subscribe(c *call) error {
 	if a == shardAudience && !c.mayBlock() {
 		return failure("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
 	}
-	if err := c.server.refuseIfFull(&c.server.subscribers[a]); err != nil {
+	if err := c.refuseSeats(&c.server.subscribers[a], c.args[1:]); err != nil {
 		return err
 	}
 	for _, name := range c.args[1:] {

@@ -14,10 +14,18 @@ import (
 type roster struct {
 	queues store.Dict[list.List]
 	seats  map[*conn]map[string]*list.Element
-	bytes  int64 // about what the seats take
+	bytes  int64 // about what the seats take, but for guests'
 }
 
-func seatBytes(name string) int64 { return 200 + int64(len(name)) }
+const bytesPerSeat = 200
+
+// account returns the count that c's seats go to.
+func (r *roster) account(c *conn) *int64 {
+	if c.hasAllowance() {
+		return &c.seatBytes
+	}
+	return &r.bytes
+}
 
 func (r *roster) any() bool { return r.queues.Len() > 0 }
 
@@ -34,7 +42,7 @@ func (r *roster) join(name string, c *conn) bool {
 	}
 	queue, _ := r.queues.Put(name)
 	r.seats[c][queue.Key] = queue.Value.PushBack(c)
-	r.bytes += seatBytes(name)
+	*r.account(c) += bytesPerSeat + int64(len(name))
 	return true
 }
 
@@ -44,7 +52,7 @@ func (r *roster) leave(name string, c *conn) bool {
 	if seat == nil {
 		return false
 	}
-	r.bytes -= seatBytes(name)
+	*r.account(c) -= bytesPerSeat + int64(len(name))
 	queue := &r.queues.Find(name).Value
 	if queue.Remove(seat); queue.Len() == 0 {
 		r.queues.Delete(name)

@@ -159,7 +159,10 @@ func (run *scriptRun) nextSlice() error {
 func (run *scriptRun) afterSlice(status lua.Status) error {
 	c := run.caller
 	s := c.server
-	if status != lua.Finished {
+	state := s.scripting.state
+	if status != lua.Finished && c.conn.hasAllowance() && state.Steps() > s.allowanceLeft(c.conn) {
+		state.Kill(errorTable(state, errOverdrawn.Error()))
+	} else if status != lua.Finished {
 		if !run.busy && run.elapsed() >= s.config.busyThreshold && s.config.busyThreshold > 0 {
 			run.busy = true
 			s.releaseHeld()
@@ -167,14 +170,13 @@ func (run *scriptRun) afterSlice(status lua.Status) error {
 		c.resume = run.nextSlice
 		return errSuspended
 	}
-	state := s.scripting.state
 	if s.scripting.running = nil; state.Random != run.seed {
 		s.random.next()
 	}
 	if cap(run.replies.Bytes) > maxKeptBytes {
 		run.replies.Bytes = nil
 	}
-	s.walked = int(min(state.Steps(), firstSlice)) // later slices have been paced
+	s.walked = int(state.Steps())
 	result, fault := state.Result()
 	if fault != nil {
 		return failure(scriptErrorText(fault) + " script: " + run.name + ", on " + fault.Source + ":" + strconv.Itoa(fault.Line) + ".")

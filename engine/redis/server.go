@@ -48,6 +48,7 @@ type Server struct {
 	scripting scripting
 
 	conns       map[journal.ConnID]*conn
+	guests      map[journal.MemberID][]*conn
 	lastNumber  int64 // the latest CLIENT ID
 	watchers    roster
 	waiters     roster
@@ -74,7 +75,7 @@ type Server struct {
 // New returns an empty server. It starts at the time of its first entry.
 func New(options Options) *Server {
 	options.MaxMemory = cmp.Or(options.MaxMemory, DefaultMaxMemory)
-	s := &Server{options: options, conns: map[journal.ConnID]*conn{}}
+	s := &Server{options: options, conns: map[journal.ConnID]*conn{}, guests: map[journal.MemberID][]*conn{}}
 	s.config.reset(options)
 	s.pause.server, s.outputLimit = s, int(min(max(options.ceiling(), minOutputLimit), resp.MaxOutput))
 	for i := range s.databases {

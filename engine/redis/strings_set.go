@@ -195,6 +195,9 @@ func setWithOptions(c *call) error {
 		}
 	}
 	r := c.lookup(key)
+	if options.given&(ifDigestEqual|ifDigestNotEqual) != 0 {
+		c.server.walked += c.looked / scannedBytesPerStep
+	}
 	permitted, err := options.permit(r)
 	if permitted && options.given&keepTTLOption != 0 {
 		c.wrote(c.assign(r, key, text, keptDeadline(r)), stringEvent, "set")

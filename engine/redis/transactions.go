@@ -44,11 +44,10 @@ type queued struct {
 func (t *transaction) add(cmd *command, args []string) {
 	t.queue = append(t.queue, queued{cmd, args})
 	t.flags |= cmd.flags
-	t.bytes += 64
-	for _, arg := range args {
-		t.bytes += int64(len(arg)) + 16
-	}
+	t.bytes += queuedBytes(args)
 }
+
+func queuedBytes(args []string) int64 { return 64 + argsBytes(args) }
 
 // flagsAhead returns the flags of cmd, and for EXEC those of all that it would run.
 func (c *conn) flagsAhead(cmd *command) flags {
@@ -60,7 +59,11 @@ func (c *conn) flagsAhead(cmd *command) flags {
 
 func (c *call) enqueue() error {
 	t := &c.conn.transaction
-	if t.bytes > c.server.options.MaxMemory/4 {
+	if c.conn.hasAllowance() {
+		if err := c.server.refuseToHold(c.conn, queuedBytes(c.args)); err != nil {
+			return c.reject(err)
+		}
+	} else if t.bytes > c.server.options.MaxMemory/4 {
 		return c.reject(failure("OOM the transaction's queue is larger than a quarter of maxmemory"))
 	}
 	t.add(c.command, slices.Clone(c.args))
@@ -116,7 +119,7 @@ func watch(c *call) error {
 	if t.open {
 		return failure("ERR WATCH inside MULTI is not allowed")
 	}
-	if err := c.server.refuseIfFull(&c.server.watchers); err != nil {
+	if err := c.refuseSeats(&c.server.watchers, c.args[1:]); err != nil {
 		t.spoiled = true // so that no transaction runs unguarded
 		return err
 	}

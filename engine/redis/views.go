@@ -69,6 +69,14 @@ func (s *Server) Conn(id journal.ConnID) (view ConnView, open bool) {
 	return view, true
 }
 
+// Mode returns a connection's database and whether it has subscriptions. Unlike Conn, it takes constant time.
+func (s *Server) Mode(id journal.ConnID) (db int, subscribed bool) {
+	if c := s.conns[id]; c != nil {
+		return c.db, c.subscriptions > 0
+	}
+	return 0, false
+}
+
 // A KeyView is a key as it stands. The value is the server's own: only look at it.
 type KeyView struct {
 	Name     string
