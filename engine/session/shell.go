@@ -234,6 +234,11 @@ type PaneRequest struct {
 func (s *Session) sendFromPane(request PaneRequest) (None, error) {
 	lane, _ := s.Timeline().Lane(request.Client)
 	reconnects := s.openLink(request.Client) == nil
+	if reconnects {
+		if view, open := s.replica.Server().Conn(lane.Conn); open { // the room has yet to hear that it has hung up
+			lane.Channels, lane.Patterns = view.Channels, view.Patterns
+		}
+	}
 	l, err := s.dial(request.Client)
 	send := func(needed bool, args ...string) {
 		if needed && err == nil {

@@ -6,49 +6,28 @@ package timeline
 import (
 	"strings"
 
-	"redlane/engine/phrase"
 	"redlane/engine/redis"
 )
 
 // One entry shows so many expired keys singly, and the rest as one step.
 const maxExpiries = 10
 
-func because(p *phrase.Phrase, from *step) Cause {
-	if from == nil {
-		return Cause{Phrase: p}
-	}
-	return Cause{Phrase: p, From: from.id, By: from.client.String()}
-}
-
-func (s *step) explain(p *phrase.Phrase, from *step) {
-	if len(s.causes) < maxInner {
-		s.causes = append(s.causes, because(p, from))
-	}
-}
-
-func (s *step) alarm(p *phrase.Phrase, from *step) {
-	if len(s.causes) < maxInner {
-		s.explain(p, from)
-		s.causes[len(s.causes)-1].Alarm = true
-	}
-}
-
 // explainReply says why the command that c has just finished got the reply in s.
 func (t *Timeline) explainReply(c *conn, s *step) {
 	r := &c.run
 	switch {
-	case s.is("exec") && c.spoiled.Phrase != nil && (s.reply == "*-1\r\n" || s.reply == "_\r\n"):
+	case s.is("exec") && c.spoiled.sentence != nil && (s.reply == "*-1\r\n" || s.reply == "_\r\n"):
 		s.causes = append(s.causes, c.spoiled)
 		s.touch(c.spoiledKey)
 	case s.is("exec") && s.failed && c.refused != nil:
-		s.alarm(phrase.New("{0} was refused while queueing, so EXEC ran nothing.", c.refused.commandName()), c.refused)
+		s.alarm(says("{0} was refused while queueing, so EXEC ran nothing.", c.refused.commandName()), c.refused)
 	case r.failure != nil && r.ran > 1:
-		s.alarm(phrase.New("{0} failed inside EXEC, and the other commands still ran. Redis does not roll back.", r.failure.commandName()), nil)
+		s.alarm(says("{0} failed inside EXEC, and the other commands still ran. Redis does not roll back.", r.failure.commandName()), nil)
 	case s.failed && r.script != nil && r.wrote:
-		s.alarm(phrase.New("The script failed after it had written, and those writes stay. Redis does not roll back."), nil)
+		s.alarm(says("The script failed after it had written, and those writes stay. Redis does not roll back."), nil)
 	case strings.HasPrefix(s.reply, "-BUSY "):
 		if script := t.runningScript(); script != nil {
-			s.alarm(phrase.New("{0}'s script is still running, and Redis does one thing at a time.", script.client), script)
+			s.alarm(says("{0}'s script is still running, and Redis does one thing at a time.", script.client), script)
 		}
 	}
 }
@@ -65,54 +44,54 @@ func (t *Timeline) runningScript() *step {
 
 func (t *Timeline) spoiled(e redis.Event) {
 	watcher, change := t.conns[e.Other], t.lastChange
-	if watcher == nil || change == nil || watcher.spoiled.Phrase != nil {
+	if watcher == nil || change == nil || watcher.spoiled.sentence != nil {
 		return
 	}
-	var why *phrase.Phrase
+	var why *sentence
 	switch key := short(e.Key); change.client {
 	case nil:
-		why = phrase.New("{0} expired after {1} watched it, so EXEC ran nothing.", key, watcher.client)
+		why = says("{0} expired after {1} watched it, so EXEC ran nothing.", key, watcher.client)
 	case watcher.client:
-		why = phrase.New("{0} changed {1} itself after watching it, so EXEC ran nothing.", watcher.client, key)
+		why = says("{0} changed {1} itself after watching it, so EXEC ran nothing.", watcher.client, key)
 	default:
-		why = phrase.New("{0} changed {1} after {2} watched it, so EXEC ran nothing.", change.client, key, watcher.client)
+		why = says("{0} changed {1} after {2} watched it, so EXEC ran nothing.", change.client, key, watcher.client)
 		if len(change.causes) < maxNamed {
-			change.explain(phrase.New("This spoils {0}'s WATCH on {1}.", watcher.client, key), nil)
+			change.explain(says("This spoils {0}'s WATCH on {1}.", watcher.client, key), nil)
 		}
 	}
 	t.edit(watcher).spoiled, watcher.spoiledKey = because(why, change), e.Key
-	watcher.spoiled.Alarm = true
+	watcher.spoiled.alarm = true
 }
 
 func (t *Timeline) woken(c *conn, e redis.Event) {
 	s := t.replyStep(c)
 	s.touch(e.Key)
 	if from := t.keys.lastWrite(keyID{e.DB, e.Key}, e.Other); from != nil && from.client != nil {
-		s.explain(phrase.New("{0}'s {1} on {2} woke {3}.", from.client, from.commandName(), short(e.Key), c.client), from)
+		s.explain(says("{0}'s {1} on {2} woke {3}.", from.client, from.commandName(), short(e.Key), c.client), from)
 	}
 }
 
 func (t *Timeline) released(c *conn, e redis.Event) {
 	s := t.replyStep(c)
 	if other := t.conns[e.Other]; other != nil {
-		s.explain(phrase.New("{0} unblocked {1}.", other.client, c.client), other.client.lastStep())
+		s.explain(says("{0} unblocked {1}.", other.client, c.client), other.client.lastStep())
 	} else {
-		s.explain(phrase.New("Nothing came before the timeout."), nil)
+		s.explain(says("Nothing came before the timeout."), nil)
 	}
 }
 
 func (t *Timeline) expired(e redis.Event) {
 	key, name := keyID{e.DB, e.Key}, short(e.Key)
-	sentence, change := phrase.New("{0} expired.", name), removed
+	what, change := says("{0} expired.", name), removed
 	if e.Text == "hexpired" {
-		sentence, change = phrase.New("Fields of {0} expired.", name), wrote
+		what, change = says("Fields of {0} expired.", name), wrote
 	}
 	if t.expiries++; t.expiries <= maxExpiries+1 {
 		t.lastExpiry = t.add(Expiry, nil)
 	}
 	if t.expiries <= maxExpiries {
 		t.lastExpiry.text = name
-		t.lastExpiry.explain(sentence, t.keys.lastWrite(key, 0))
+		t.lastExpiry.explain(what, t.keys.lastWrite(key, 0))
 	}
 	t.lastChange = t.lastExpiry
 	t.access(key, t.lastExpiry, change)
@@ -121,7 +100,7 @@ func (t *Timeline) expired(e redis.Event) {
 // countExpiries words the step that stands for the entry's further expired keys.
 func (t *Timeline) countExpiries() {
 	if more := t.expiries - maxExpiries; more > 0 {
-		t.lastExpiry.explain(phrase.New("More keys expired: {0}.", more), nil)
+		t.lastExpiry.explain(says("More keys expired: {0}.", more), nil)
 	}
 }
 
@@ -138,16 +117,16 @@ func (t *Timeline) restarted(e redis.Event) {
 	}
 	switch {
 	case e.Count == 0 && e.Failed:
-		s.explain(phrase.New("The power was cut. Every write had reached the disk, so nothing was lost."), nil)
+		s.explain(says("The power was cut. Every write had reached the disk, so nothing was lost."), nil)
 	case e.Count == 0:
-		s.explain(phrase.New("The server restarted and kept its data."), nil)
+		s.explain(says("The server restarted and kept its data."), nil)
 	case e.Failed:
-		s.alarm(phrase.New("The power was cut. Writes that had not reached the disk were lost: {0}.", e.Count), nil)
+		s.alarm(says("The power was cut. Writes that had not reached the disk were lost: {0}.", e.Count), nil)
 	default:
-		s.alarm(phrase.New("The server restarted. Writes that it had not saved were lost: {0}.", e.Count), nil)
+		s.alarm(says("The server restarted. Writes that it had not saved were lost: {0}.", e.Count), nil)
 	}
 	if len(names) > 0 {
-		s.alarm(phrase.New("They had changed {0}.", list(names)), nil)
+		s.alarm(says("They had changed {0}.", list(names)), nil)
 	}
 	// The shells of the connections that this closed tell of it too.
 	for _, closed := range t.steps[t.entryStart:] {
@@ -155,14 +134,4 @@ func (t *Timeline) restarted(e redis.Event) {
 			closed.inner = s.causes
 		}
 	}
-}
-
-// A sentence names at most so many clients or keys.
-const maxNamed = 5
-
-func list(names []string) string {
-	if len(names) > maxNamed {
-		return strings.Join(names[:maxNamed], ", ") + ", …"
-	}
-	return strings.Join(names, ", ")
 }

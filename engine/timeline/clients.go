@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"redlane/engine/journal"
-	"redlane/engine/phrase"
 	"redlane/engine/redis"
 )
 
@@ -56,12 +55,12 @@ type conn struct {
 
 	run run
 
-	spoiled    Cause // why its next EXEC will run nothing
+	spoiled    cause // why its next EXEC will run nothing
 	spoiledKey string
 	refused    *step // the first command that its transaction would not take
 
-	*subscriptions
-	missed int
+	*subscriptions // that it had when it closed
+	missed         int
 }
 
 type subscriptions struct{ channels, patterns []string }
@@ -150,24 +149,29 @@ func (t *Timeline) connected(e redis.Event) {
 
 func (t *Timeline) disconnected(c *conn, e redis.Event) {
 	c.closed, c.closedAt = true, t.nextEntry-1
+	names := slices.Clone(e.Args)
+	c.subscriptions = &subscriptions{names[:e.Count:e.Count], names[e.Count:]}
+	for _, name := range names {
+		t.hold(stringBytes + len(name))
+	}
 	if c.done && !c.mode.multi && !c.mode.subscribed {
 		return // nothing is lost by its leaving, so that is not worth a step
 	}
 	s := t.addShown(Disconnect, c)
 	switch {
 	case c.dropped:
-		s.alarm(phrase.New("{0}'s connection was dropped.", c.client), nil)
+		s.alarm(says("{0}'s connection was dropped.", c.client), nil)
 	case t.entry.Kind == journal.Restart:
-		s.explain(phrase.New("The restart closed {0}'s connection.", c.client), nil)
+		s.explain(says("The restart closed {0}'s connection.", c.client), nil)
 	case t.entry.Kind == journal.PowerCut:
-		s.explain(phrase.New("The power cut closed {0}'s connection.", c.client), nil)
+		s.explain(says("The power cut closed {0}'s connection.", c.client), nil)
 	case t.entry.Kind != journal.Disconnect && t.entry.Conn != e.Conn:
-		s.explain(phrase.New("The server closed {0}'s connection.", c.client), nil)
+		s.explain(says("The server closed {0}'s connection.", c.client), nil)
 	default:
-		s.explain(phrase.New("{0} disconnected.", c.client), nil)
+		s.explain(says("{0} disconnected.", c.client), nil)
 	}
 	if c.mode.multi {
-		s.alarm(phrase.New("Its open transaction was discarded."), nil)
+		s.alarm(says("Its open transaction was discarded."), nil)
 	}
 	if c.mode.subscribed {
 		old := t.away
@@ -177,9 +181,7 @@ func (t *Timeline) disconnected(c *conn, e redis.Event) {
 }
 
 func (t *Timeline) readMode(c *conn) {
-	info, _ := t.server.Conn(c.id)
-	c.subscriptions = &subscriptions{info.Channels, info.Patterns}
-	c.mode.db, c.mode.subscribed = info.DB, len(c.channels)+len(c.patterns)+len(info.ShardChannels) > 0
+	c.mode.db, c.mode.subscribed = t.server.Mode(c.id)
 }
 
 func (t *Timeline) rename(c *client, name string) {

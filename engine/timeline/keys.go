@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"redlane/engine/journal"
-	"redlane/engine/phrase"
 	"redlane/engine/redis"
 )
 
@@ -57,13 +56,15 @@ func (h *keyHistory) at(position int) *access {
 	return &h.accesses[position-h.forgotten-1]
 }
 
-func (h *keyHistory) add(key keyID, s *step, kind accessKind, entry int) {
+// add reports whether the access is a new one.
+func (h *keyHistory) add(key keyID, s *step, kind accessKind, entry int) bool {
 	previous := h.latest[key]
 	if a := h.at(previous); a != nil && a.step == s && a.kind >= kind {
-		return
+		return false
 	}
 	h.accesses = append(h.accesses, access{key, s, kind, entry, previous})
 	h.latest[key] = h.forgotten + len(h.accesses)
+	return true
 }
 
 // recent yields a key's accesses, latest first, back to the last flush or restart.
@@ -122,7 +123,9 @@ func (s *step) touch(name string) {
 
 func (t *Timeline) access(key keyID, s *step, kind accessKind) {
 	s.touch(key.name)
-	t.keys.add(key, s, kind, t.nextEntry-1)
+	if t.keys.add(key, s, kind, t.nextEntry-1) {
+		t.hold(accessBytes + len(key.name))
+	}
 }
 
 // replaceKeys makes what was read and written so far count for nothing.
@@ -139,9 +142,9 @@ func (t *Timeline) explainAbsence(s *step, key keyID) {
 	t.keys.recent(key, func(a *access) bool {
 		switch {
 		case a.isExpiry():
-			s.explain(phrase.New("{0} had expired.", short(key.name)), a.step)
+			s.explain(says("{0} had expired.", short(key.name)), a.step)
 		case a.step.kind == Restart || a.step.kind == PowerCut:
-			s.alarm(phrase.New("The latest writes to {0} were lost with the server's memory.", short(key.name)), a.step)
+			s.alarm(says("The latest writes to {0} were lost with the server's memory.", short(key.name)), a.step)
 		}
 		return a.kind == looked && a.step.client != s.client
 	})
@@ -191,11 +194,11 @@ func (t *Timeline) explainLoss(s *step, key keyID, parts []string) {
 	}
 	switch name, deletes := short(key.name), s.is("del", "unlink"); {
 	case own.kind == looked && deletes:
-		s.alarm(phrase.New("{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.", s.client, name, newer.client), newer)
+		s.alarm(says("{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.", s.client, name, newer.client), newer)
 	case own.kind == looked:
-		s.alarm(phrase.New("Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.", s.client, name, newer.client), newer)
+		s.alarm(says("Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.", s.client, name, newer.client), newer)
 	case own.kind == wrote && deletes && expired:
-		s.alarm(phrase.New("{0}'s {1} had expired and {2} had taken it, so {0} has deleted {2}'s.", s.client, name, newer.client), newer)
+		s.alarm(says("{0}'s {1} had expired and {2} had taken it, so {0} has deleted {2}'s.", s.client, name, newer.client), newer)
 	}
 }
 

@@ -3,12 +3,17 @@ package timeline
 import (
 	"slices"
 
-	"redlane/engine/phrase"
 	"redlane/engine/redis"
 )
 
-// One entry shows so many messages: a script that publishes in a loop may make millions.
-const maxArrivals = 2000
+const (
+	// One entry shows so many messages: a script that publishes in a loop may make millions.
+	maxArrivals = 2000
+	// Nobody pays for matching the patterns of subscribers that have left, so one entry does only so
+	// much of it. A match counts for its worst case, the product of the lengths.
+	maxMatching = 32 << 10
+	minMatching = 16
+)
 
 func (t *Timeline) deliver(sender *conn, e redis.Event) {
 	to := t.conns[e.Other]
@@ -20,11 +25,11 @@ func (t *Timeline) deliver(sender *conn, e redis.Event) {
 	from := t.origin(sender)
 	switch channel := short(e.Key); {
 	case s.message.sender == nil:
-		s.explain(phrase.New("The server announced this on {0}.", channel), from)
+		s.explain(says("The server announced this on {0}.", channel), from)
 	case e.Text != "":
-		s.explain(phrase.New("{0} published this on {1}, which matches {2}.", sender.client, channel, short(e.Text)), from)
+		s.explain(says("{0} published this on {1}, which matches {2}.", sender.client, channel, short(e.Text)), from)
 	default:
-		s.explain(phrase.New("{0} published this on {1}.", sender.client, channel), from)
+		s.explain(says("{0} published this on {1}.", sender.client, channel), from)
 	}
 }
 
@@ -56,12 +61,15 @@ func (t *Timeline) origin(sender *conn) *step {
 }
 
 func (t *Timeline) published(sender *conn, e redis.Event) {
-	var names []string
+	var receivers clientList
 	for _, s := range t.delivered {
 		s.text = e.Text
-		if len(names) <= maxNamed && !slices.Contains(names, s.client.name) {
-			names = append(names, s.client.name)
+		if len(receivers) <= maxNamed && !slices.Contains(receivers, s.client) {
+			receivers = append(receivers, s.client)
 		}
+	}
+	if len(t.delivered) > 0 {
+		t.hold(len(e.Key) + len(e.Text))
 	}
 	t.delivered = t.delivered[:0]
 	if !publishes(sender, e.Key) {
@@ -70,30 +78,47 @@ func (t *Timeline) published(sender *conn, e redis.Event) {
 	publish := sender.run.current
 	publish.touch(e.Key)
 	if e.Count == 0 {
-		publish.alarm(phrase.New("Nobody was subscribed to {0}, so the message is gone.", short(e.Key)), nil)
-	} else if len(names) > 0 {
-		publish.explain(phrase.New("Received by {0}.", list(names)), nil)
+		publish.alarm(says("Nobody was subscribed to {0}, so the message is gone.", short(e.Key)), nil)
+	} else if len(receivers) > 0 {
+		publish.explain(says("Received by {0}.", receivers), nil)
 	}
+	t.tellMissed(sender, e)
+}
+
+// tellMissed gives a step to each subscriber that would have got a message, had it not been disconnected.
+func (t *Timeline) tellMissed(sender *conn, e redis.Event) {
+	steps := len(t.steps)
 	for _, c := range t.away {
-		pattern, wanted := c.wants(e.Key)
-		if !wanted || c.client.conn != c || c.missed >= maxMissed {
+		if c.client.conn != c || c.missed >= maxMissed {
+			continue
+		}
+		pattern, wanted := t.wanted(c, e.Key)
+		if !wanted {
 			continue
 		}
 		t.edit(c).missed++
 		s := t.addMessage(Missed, sender, c, e.Key, pattern)
 		s.text = e.Text
-		s.alarm(phrase.New("{0} was disconnected, and will never get this message.", c.client), publish)
+		s.alarm(says("{0} was disconnected, and will never get this message.", c.client), sender.run.current)
+	}
+	if len(t.steps) > steps {
+		t.hold(len(e.Key) + len(e.Text))
 	}
 }
 
-// wants reports whether c had subscribed to channel, and through which pattern.
-func (c *conn) wants(channel string) (pattern string, ok bool) {
-	if slices.Contains(c.channels, channel) {
+// wanted reports whether c had subscribed to channel, and through which pattern.
+func (t *Timeline) wanted(c *conn, channel string) (pattern string, ok bool) {
+	if _, found := slices.BinarySearch(c.channels, channel); found {
 		return "", true
 	}
 	for _, pattern := range c.patterns {
-		if new(redis.Globber).Match(pattern, channel) {
-			return pattern, true
+		if t.matching += minMatching; t.matching > maxMatching {
+			break
+		}
+		if work := len(pattern) * len(channel); work <= maxMatching-t.matching {
+			if t.matching += work; new(redis.Globber).Match(pattern, channel) {
+				return pattern, true
+			}
 		}
 	}
 	return "", false

@@ -115,7 +115,7 @@ func (t *Timeline) Shell(name string, r Range) (steps []Step, more bool) {
 	for _, s := range c.steps[first:end] {
 		view := s.view(briefBytes)
 		if !s.waits { // a long script's come under its Answer
-			view.Causes = append(view.Causes, s.inner...)
+			view.Causes = appendWorded(view.Causes, s.inner)
 		}
 		steps = append(steps, view)
 	}
@@ -139,8 +139,8 @@ func (t *Timeline) ConnBefore(name string, entry int) (id journal.ConnID, ok boo
 type Lane struct {
 	Name string
 	Conn journal.ConnID
-	// What the connection has, or had when it closed.
-	DB                 int
+	DB   int
+	// What the connection was subscribed to, once it has closed.
 	Channels, Patterns []string
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"redlane/engine/journal"
-	"redlane/engine/phrase"
 	"redlane/engine/redis"
 )
 
@@ -154,8 +153,8 @@ func (t *Timeline) finishedNested(c *conn, e redis.Event) {
 	}
 	s.failed = e.Failed
 	t.setReply(s, e.Reply)
-	for _, cause := range s.causes {
-		r.passUp(cause)
+	for _, why := range s.causes {
+		r.passUp(why)
 	}
 	if e.Failed && e.Nesting == redis.InTransaction && r.failure == nil {
 		r.failure = s
@@ -163,9 +162,9 @@ func (t *Timeline) finishedNested(c *conn, e redis.Event) {
 }
 
 // passUp has the shell show a sentence of a nested step under the reply of the whole.
-func (r *run) passUp(cause Cause) {
+func (r *run) passUp(why cause) {
 	if len(r.top.inner) < maxInner {
-		r.top.inner = append(r.top.inner, cause)
+		r.top.inner = append(r.top.inner, why)
 	}
 }
 
@@ -174,7 +173,7 @@ func (t *Timeline) logged(c *conn, e redis.Event) {
 	if s := t.addNested(Log, c, redis.InScript); s != nil {
 		s.text = line
 	}
-	c.run.passUp(Cause{Phrase: phrase.New("redis.log: {0}", line)})
+	c.run.passUp(cause{sentence: says("redis.log: {0}", line)})
 }
 
 // replyStep returns the step that takes the reply of c's command: an Answer, if that has had to wait.
@@ -195,7 +194,7 @@ func (t *Timeline) finished(c *conn, e redis.Event) {
 		if r.top.transaction != 0 {
 			nesting, r.script = redis.InTransaction, nil
 		}
-		t.addNested(Omitted, c, nesting).explain(phrase.New("{0} more steps are not shown.", left), nil)
+		t.addNested(Omitted, c, nesting).explain(says("{0} more steps are not shown.", left), nil)
 	}
 	s := t.replyStep(c)
 	if s.failed = e.Failed; s != r.top {
@@ -210,9 +209,9 @@ func (t *Timeline) finished(c *conn, e redis.Event) {
 	case s.is("multi") && !s.failed:
 		c.mode.multi = true
 	case s.is("unwatch"):
-		c.spoiled = Cause{}
+		c.spoiled = cause{}
 	case s.is("exec", "discard") && c.mode.multi, s.is("reset"):
-		c.mode.multi, c.spoiled, c.refused = false, Cause{}, nil
+		c.mode.multi, c.spoiled, c.refused = false, cause{}, nil
 	case s.failed && c.mode.multi && c.refused == nil && !s.is("multi", "watch"):
 		c.refused = s
 	}
@@ -231,7 +230,7 @@ func (t *Timeline) note(c *conn) {
 		milliseconds, _ := strconv.ParseInt(arg, 10, 64)
 		s := t.add(Advance, nil)
 		s.text = "+" + duration(milliseconds)
-		s.explain(phrase.New("The clock moved ahead by {0}.", s.text[1:]), nil)
+		s.explain(says("The clock moved ahead by {0}.", s.text[1:]), nil)
 	}
 	if c == nil {
 		return
@@ -255,13 +254,17 @@ func (t *Timeline) note(c *conn) {
 }
 
 func (t *Timeline) nameScript(name, source string) {
+	name = strings.Clone(name) // a script may outlast its part of the journal
 	old, existed := t.scripts[name]
+	oldEntry := t.scriptEntries[name]
 	t.onRewind(func() {
-		if t.scripts[name] = old; !existed {
+		if t.scripts[name], t.scriptEntries[name] = old, oldEntry; !existed {
 			delete(t.scripts, name)
+			delete(t.scriptEntries, name)
 		}
 	})
-	t.scripts[name] = source
+	t.scripts[name], t.scriptEntries[name] = strings.Clone(source), t.nextEntry-1
+	t.hold(len(name) + len(source))
 }
 
 // duration prints a time in the largest unit that divides it.

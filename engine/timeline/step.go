@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -93,8 +92,8 @@ type step struct {
 	brief   string // the printed start of a large reply
 	keys    []string
 	message *message
-	causes  []Cause
-	inner   []Cause // those of the steps that it ran, which a shell does not show one by one
+	causes  []cause
+	inner   []cause // those of the steps that it ran, which a shell does not show one by one
 }
 
 type message struct {
@@ -131,7 +130,7 @@ func (s *step) view(limit int) Step {
 		Prompt: Prompt(s.mode.db, s.mode.multi, s.mode.subscribed),
 		Failed: s.failed, Queued: s.queued, Waits: s.waits, Nested: s.nesting != redis.Direct,
 		Transaction: s.transaction, Script: s.script, Pipeline: s.pipeline, Answers: s.answers,
-		Causes: slices.Clip(s.causes),
+		Causes: appendWorded(nil, s.causes),
 	}
 	if m := s.message; m != nil {
 		v.Sender, v.Channel, v.Pattern = m.sender.String(), short(m.channel), short(m.pattern)

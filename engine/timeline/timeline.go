@@ -15,9 +15,6 @@ import (
 	"redlane/engine/redis"
 )
 
-// maxSteps bounds the memory of a history whose entries make many steps each.
-const maxSteps = 400_000
-
 // A Timeline observes one history. It is a replica.Observer.
 type Timeline struct {
 	server *redis.Server
@@ -33,13 +30,17 @@ type Timeline struct {
 	large     largeReplies
 	keys      keyHistory
 	selection selection
+	bytes     int64 // see weight.go
+	weighings []weighing
 
 	clients []*client // in order of appearance
 	byName  map[string]*client
 	conns   map[journal.ConnID]*conn
 	away    []*conn // the latest subscribers to have been disconnected
 	undos   []undo
-	scripts map[string]string
+
+	scripts       map[string]string
+	scriptEntries map[string]int // where each was named
 
 	// What the entry being applied has done so far.
 	edits      []edit
@@ -49,6 +50,7 @@ type Timeline struct {
 	replied    []*step
 	expiries   int
 	arrivals   int
+	matching   int
 }
 
 type undo struct {
@@ -59,7 +61,8 @@ type undo struct {
 // New returns an empty timeline. Begin gives it a server.
 func New() *Timeline {
 	return &Timeline{
-		keys: newKeyHistory(), byName: map[string]*client{}, conns: map[journal.ConnID]*conn{}, scripts: map[string]string{},
+		keys: newKeyHistory(), byName: map[string]*client{}, conns: map[journal.ConnID]*conn{},
+		scripts: map[string]string{}, scriptEntries: map[string]int{},
 	}
 }
 
@@ -113,6 +116,9 @@ func (t *Timeline) truncate(index int) {
 	for _, c := range t.clients {
 		c.steps = c.steps[:upTo(c.steps, t.Last())]
 	}
+	if kept := t.weighingsBefore(index); kept < len(t.weighings) {
+		t.bytes, t.weighings = t.weighings[kept].bytes, t.weighings[:kept]
+	}
 	t.keys.truncate(index)
 	t.selection = selection{}
 }
@@ -127,18 +133,19 @@ func (t *Timeline) Forget(before int) {
 	t.forgotten += count
 	t.steps = slices.Delete(t.steps, 0, count)
 	t.undos = slices.Delete(t.undos, 0, t.undosBefore(before))
+	t.weighings = slices.Delete(t.weighings, 0, t.weighingsBefore(before))
 	t.keys.forget(before)
+	t.forgetScripts()
 	t.forgetClients()
 	t.selection = selection{}
 }
 
 // Before is told of each entry ahead of its events.
 func (t *Timeline) Before(index int, entry journal.Entry) {
-	if len(t.steps) > maxSteps {
-		t.Forget(t.steps[maxSteps/4].entry)
-	}
+	t.weighings = append(t.weighings, weighing{index, t.bytes})
+	t.lighten()
 	t.entry, t.nextEntry, t.entryStart = entry, index+1, len(t.steps)
-	t.lastChange, t.expiries, t.arrivals = nil, 0, 0
+	t.lastChange, t.expiries, t.arrivals, t.matching = nil, 0, 0, 0
 	switch c := t.conns[entry.Conn]; {
 	case entry.Kind == journal.Note:
 		t.note(c)
@@ -157,6 +164,7 @@ func (t *Timeline) After(bytes []byte, spans []redis.Span) {
 		if (s.kind == Command || s.kind == Answer) && s.nesting == redis.Direct && !s.answered {
 			s.waits = true
 		}
+		t.hold(s.weight())
 	}
 }
 
@@ -180,6 +188,7 @@ func (t *Timeline) addShown(kind Kind, c *conn) *step {
 // onRewind has revert called if the entry being applied is taken back.
 func (t *Timeline) onRewind(revert func()) {
 	t.undos = append(t.undos, undo{t.nextEntry - 1, revert})
+	t.hold(stepBytes)
 }
 
 func (t *Timeline) find(id int) *step {

@@ -61,6 +61,9 @@ func (h *history) take(line string) {
 		clear(h.conns)
 	case "@pipeline", "@end":
 		h.add(journal.Note, h.conn(rest), word[1:])
+	case "@script":
+		name, source, _ := strings.Cut(rest, " ")
+		h.add(journal.Note, 0, journal.NoteText(journal.NoteScript, name, source))
 	case "@rename":
 		h.add(journal.Note, h.conn(rest), "rename "+rest+"2")
 	default:
@@ -119,6 +122,11 @@ func TestCauses(t *testing.T) {
 		"missed message": {"a> SUBSCRIBE n; @drop a; b> PUBLISH n 1; a> PING; b> PUBLISH n 2", []string{
 			"2<0 a's connection was dropped.", "3<0 Nobody was subscribed to n, so the message is gone.",
 			"4<3 a was disconnected, and will never get this message.", "7<0 Nobody was subscribed to n, so the message is gone."}},
+		"missed through a pattern": {"a> SUBSCRIBE m; a> PSUBSCRIBE n*; @drop a; b> PUBLISH news 1", []string{
+			"3<0 a's connection was dropped.", "4<0 Nobody was subscribed to news, so the message is gone.",
+			"5<4 a was disconnected, and will never get this message."}},
+		"renamed clients": {"a> SUBSCRIBE n; b> PUBLISH n hi; @rename a; @rename b", []string{
+			"2<0 Received by a2.", "3<2 b2 published this on n."}},
 		"keyspace notification": {"a> CONFIG SET notify-keyspace-events KA; a> SUBSCRIBE __keyspace@0__:k; b> SET k 1", []string{
 			"4<3 The server announced this on __keyspace@0__:k."}},
 

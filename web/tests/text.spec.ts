@@ -6,13 +6,13 @@ import { phrases } from "../src/text/phrases";
 const root = join(import.meta.dirname, "../..");
 const placeholders = (text) => [...new Set(text.match(/\{\d+\}/g))].sort();
 
-/** The formats of every phrase: `phrase.New("…")` in Go, and `phrase("…")` in TypeScript. */
+/** The formats of every phrase: `phrase.New("…")` or `says("…")` in Go, and `phrase("…")` in TypeScript. */
 function formats(...folders) {
   const sources = folders
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(root, folder, path)))
     .filter((path) => /(?<!_test)\.(go|tsx?)$/.test(path));
   return sources.flatMap((path) =>
-    [...readFileSync(path, "utf8").matchAll(/\bphrase(?:\.New)?\(\s*(?:("(?:[^"\\]|\\.)*")|`([^`]*)`|'([^']*)')/g)].map(
+    [...readFileSync(path, "utf8").matchAll(/\b(?:phrase(?:\.New)?|says)\(\s*(?:("(?:[^"\\]|\\.)*")|`([^`]*)`|'([^']*)')/g)].map(
       ([, quoted, raw, single]) => raw ?? single ?? JSON.parse(quoted),
     ),
   );
