@@ -236,6 +236,19 @@ test("the owner's controls bind the others", async ({ request, newApp }) => {
   await expect(teacher.button("Freeze")).toBeVisible();
 });
 
+test("the owner stops a script that has written, and the data stays", async ({ request, newApp }) => {
+  const [teacher, ann] = await classroom(request, newApp, "Ann");
+  await teacher.choose("Room menu", "Give everyone"); // or the script would end by itself, with Ann's allowance
+  await expect(ann.button("Faults")).toBeEnabled();
+  await teacher.sh.reply("CONFIG SET busy-reply-threshold 50");
+  await teacher.sh.reply("SET stock 10");
+  await ann.sh.run(`EVAL "redis.call('SET', 'x', 1) while true do end" 0`);
+  await teacher.button("Stop it and keep the data").click();
+  await expect(ann.button("SHUTDOWN NOSAVE")).toHaveCount(0);
+  await expect(ann.sh.output).toContainText("The server closed Ann's connection");
+  expect(await ann.sh.reply("GET stock")).toBe('"10"');
+});
+
 test("tabs and a bridge outlast a relay that is killed", async ({ app, request }) => {
   folders.push(mkdtempSync(join(tmpdir(), "redlane-")));
   const serve = (port) => redlane("serve", "--data", folders[0], "--addr", `127.0.0.1:${port}`);

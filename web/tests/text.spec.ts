@@ -12,9 +12,11 @@ function formats(...folders) {
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(root, folder, path)))
     .filter((path) => /(?<!_test)\.(go|tsx?)$/.test(path));
   return sources.flatMap((path) =>
-    [...readFileSync(path, "utf8").matchAll(/\b(?:phrase(?:\.New)?|says)\(\s*(?:("(?:[^"\\]|\\.)*")|`([^`]*)`|'([^']*)')/g)].map(
-      ([, quoted, raw, single]) => raw ?? single ?? JSON.parse(quoted),
-    ),
+    [
+      ...readFileSync(path, "utf8").matchAll(
+        /\b(?:phrase(?:\.New)?|says)\(\s*(?:("(?:[^"\\]|\\.)*")|`([^`]*)`|'([^']*)')/g,
+      ),
+    ].map(([, quoted, raw, single]) => raw ?? single ?? JSON.parse(quoted)),
   );
 }
 

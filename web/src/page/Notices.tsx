@@ -18,7 +18,7 @@ export function Notices(): VNode {
   );
 }
 
-/** Offers the way out that real Redis has, as a command in a shell. */
+/** Offers the way out that real Redis has, as a command in a shell, and where that loses data another. */
 function BusyScript(): VNode | null {
   const { desk, rights, viewing } = usePlayground();
   const t = useText(pageText);
@@ -31,9 +31,20 @@ function BusyScript(): VNode | null {
       tone="warning"
       actions={
         allowed && (
-          <Button kind="danger" small onClick={() => desk.idleShell().run(command)}>
-            {command}
-          </Button>
+          <>
+            {scriptWrote && (
+              <Button
+                small
+                title={t.stopScriptDetail}
+                onClick={() => desk.engine.ask("session.dropAll").catch(desk.report)}
+              >
+                {t.stopScript}
+              </Button>
+            )}
+            <Button kind="danger" small onClick={() => desk.idleShell().run(command)}>
+              {command}
+            </Button>
+          </>
         )
       }
     >

@@ -68,8 +68,13 @@ export const pageText = catalogue({
   ],
   killable: ["It has written nothing, so it can be killed.", "它还没有写入数据，可以终止。"],
   unkillable: [
-    "It has written, so a KILL gets UNKILLABLE. Only a shutdown stops it, which loses whatever is not on disk.",
-    "它已经写入了数据，所以 KILL 会得到 UNKILLABLE。只有关闭服务器才能停止它，尚未落盘的数据会丢失。",
+    "It has written, so a KILL gets UNKILLABLE. In Redis only a shutdown stops it, which loses whatever is not on disk.",
+    "它已经写入了数据，所以 KILL 会得到 UNKILLABLE。在 Redis 中只有关闭服务器才能停止它，尚未落盘的数据会丢失。",
+  ],
+  stopScript: ["Stop it and keep the data", "停止脚本并保留数据"],
+  stopScriptDetail: [
+    "Redis cannot do this. It closes every connection, and what the script has written so far stays.",
+    "Redis 做不到这一点。所有连接都会关闭，脚本已经写入的内容会保留。",
   ],
 
   viewingPast: [(step: number) => `Looking back at step ${step}.`, (step: number) => `正在回看第 ${step} 步。`],
