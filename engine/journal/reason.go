@@ -30,6 +30,8 @@ const (
 	TooManyRooms
 	RelayFull
 	ForeignOrigin
+	AddressFull
+	CheckpointTooLarge
 )
 
 // Passing reports whether a member that was sent away for this reason should try again.
@@ -69,7 +71,7 @@ func (r Reason) Phrase() *phrase.Phrase {
 	case RoomTooBusy:
 		return phrase.New("the room as a whole is sending too fast")
 	case JournalFull:
-		return phrase.New("the room's history is full: its owner must open the room for a minute, or reset it")
+		return phrase.New("the room's history is full: its owner must open the room, or reset it")
 	case DiskFull:
 		return phrase.New("the relay cannot store anything more: its disk is full or failing")
 	case RelayCrowded:
@@ -82,6 +84,10 @@ func (r Reason) Phrase() *phrase.Phrase {
 		return phrase.New("the relay holds as many rooms as it may")
 	case ForeignOrigin:
 		return phrase.New("the relay does not accept pages from this origin: start it with --allow-origin")
+	case AddressFull:
+		return phrase.New("the rooms made from the same address as this one fill their share of the relay's disk: reset one of them")
+	case CheckpointTooLarge:
+		return phrase.New("the room holds too much to be saved, so its history will fill up: delete some data and SAVE again, or reset it")
 	default:
 		return phrase.New("the relay refused, for a reason that this version does not know")
 	}

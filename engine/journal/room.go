@@ -98,7 +98,7 @@ const (
 	Report                // Text says what it got
 
 	// Skip takes out the entry at index Number, which kills the engine. It is for the owner, and
-	// for the entry's sender while no owner is there.
+	// for the entry's sender while no owner is there and nobody else has sent anything since.
 	Skip
 
 	// The clock is the owner's, unless the controls are shared.

@@ -11,8 +11,7 @@ import (
 )
 
 const (
-	historyBytes  = 1 << 20  // of journal kept before the latest checkpoint, for joiners' timelines
-	maxCheckpoint = 48 << 20 // three times a room's maxmemory
+	historyBytes  = 1 << 20 // of journal kept before the latest checkpoint, for joiners' timelines
 	auditPatience = 30 * time.Second
 )
 
@@ -32,10 +31,6 @@ type audit struct {
 }
 
 func (r *room) latest() mark { return r.Marks[len(r.Marks)-1] }
-
-func (r *room) journalBytes() int64 { return r.Written - r.Marks[0].Written }
-
-func (r *room) journalFull() bool { return r.journalBytes() >= r.relay.JournalBytes }
 
 // greet welcomes a member and sends it all that it lacks.
 func (r *room) greet(m *member) {
@@ -71,13 +66,19 @@ func (r *room) startingPoint(latest bool) mark {
 }
 
 // requestAudit asks for a checkpoint when the journal has gone quiet, or grown long. Every member
-// has to digest its data then, so the more data there is, the less often.
+// has to digest its data then, so the more data there is, the less often, unless the journal is filling.
 func (r *room) requestAudit() {
+	if r.audit.uploader != nil && r.memberOn(r.audit.uploader) == nil {
+		r.audit.uploader, r.audit.parts = nil, nil
+	}
 	latest := r.latest()
 	quiet := time.Since(r.lastWrite) >= r.relay.Settle
 	long := r.Written-latest.Written > historyBytes
-	pause := r.relay.Settle * time.Duration(2+latest.Size>>20)
-	if r.audit.uploader != nil && r.memberOn(r.audit.uploader) != nil {
+	pause := 2 * r.relay.Settle
+	if r.Written-max(latest.Written, r.audit.Written) < r.relay.JournalBytes/4 {
+		pause += r.relay.Settle * time.Duration(max(latest.Size, r.audit.Size)>>20)
+	}
+	if r.audit.uploader != nil {
 		pause = max(pause, auditPatience)
 	}
 	if latest.Index == r.Head || !quiet && !long || time.Since(r.audit.At) < pause {
@@ -112,8 +113,12 @@ func (r *room) upload(m *member, part *journal.Snapshot) {
 	a.parts = append(a.parts, checkpoints.put(place{a.Index, uint64(len(a.parts))}, journal.AppendMessages(nil, part)))
 	whole := len(part.Data) == journal.SnapshotPart
 	switch {
-	case a.Size > maxCheckpoint || len(part.Digest) > maxStatus || !part.Last && !whole:
-		m.socket.refuse(0, journal.TooLarge)
+	case len(part.Digest) > maxStatus || len(part.Data) > journal.SnapshotPart || !part.Last && !whole:
+		m.socket.refuse(0, journal.Malformed)
+	case a.Size > r.relay.CheckpointBytes:
+		m.socket.refuse(0, journal.CheckpointTooLarge)
+	case r.addressFull(int64(r.relay.CheckpointBytes)): // one more may be what lets the journal be cut
+		m.socket.refuse(0, journal.AddressFull)
 	case !part.Last:
 		return
 	case a.Size > 0:
@@ -145,7 +150,7 @@ func (r *room) keepMarks(from, to int) {
 
 func (r *room) cutHistory() {
 	wanted := len(r.Marks) == 3 && r.latest().Written-r.Marks[1].Written >= historyBytes ||
-		len(r.Marks) > 1 && r.journalBytes() > r.relay.JournalBytes/2
+		len(r.Marks) > 1 && r.Written-r.Marks[0].Written > r.relay.JournalBytes/2
 	if wanted && time.Since(r.Marks[1].At) > r.relay.Grace+silences*r.relay.Heartbeat {
 		r.keepMarks(1, len(r.Marks))
 	}
@@ -202,24 +207,28 @@ func (r *room) reset() bool {
 	return r.flush()
 }
 
-// skip takes out an entry that kills the engine. Anyone can claim that of their own entry, so what
-// came after it stays, and an entry that the owner's engine has survived, or may yet, is safe.
+// skip takes out an entry that kills the engine, unless the owner's has survived it, or may yet. Anyone
+// can claim that of their own entry. So they may only while nobody else has sent anything since, who
+// might have been answered, and seldom, as everyone has to rebuild.
 func (r *room) skip(m *member, index uint64) journal.Reason {
-	if m.Rank != journal.Owner && r.presentOwner() != nil || !r.flush() {
+	guest := m.Rank != journal.Owner
+	switch {
+	case guest && r.presentOwner() != nil:
 		return journal.Accepted // the owner's tab will do it, if it dies too
-	}
-	var holder *journal.Batch
-	err := r.relay.store.eachBatch(r.ID, r.latest().Index, func(batch *journal.Batch) {
-		if batch.First <= index && index-batch.First < uint64(len(batch.Records)) {
-			holder = batch
-		}
-	})
-	if err != nil || holder == nil {
+	case guest && (r.Streak.By != m.ID || index < r.Streak.First || time.Since(r.lastSkip) < r.relay.Grace):
+		return journal.OwnerOnly
+	case !r.flush() || index < r.latest().Index || index >= r.Head:
 		return journal.Accepted // it is of an earlier journal, or the owner's engine has survived it
+	}
+	r.lastSkip = time.Now()
+	holder, err := r.relay.store.batchWith(r.ID, index)
+	if err != nil {
+		r.relay.Log.Error("cannot read a room's journal", "room", r.label(), "error", err)
+		return journal.DiskFull
 	}
 	record := &holder.Records[index-holder.First]
 	switch {
-	case m.Rank != journal.Owner && record.From != m.ID:
+	case guest && record.From != m.ID:
 		return journal.OwnerOnly
 	case record.Kind == journal.Disconnect || record.Kind == journal.DropAll:
 		return journal.Accepted // another tab has asked already

@@ -62,21 +62,44 @@ func TestAJoinerGetsAShortHistoryWholeAndALongOneAsACheckpoint(t *testing.T) {
 	equal(t, Await[*Batch](resumed).First, 1) // too recent to have been cut
 }
 
-func TestAFullJournalRefusesUntilItIsCut(t *testing.T) {
+func TestAFullJournalRefusesUntilThereIsACheckpoint(t *testing.T) {
+	c := newClass(t, hasty, func(c *relay.Config) { c.JournalBytes, c.Grace = 1000, time.Hour })
+	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 1000)), c.ann.Entry(Send, "more"))
+	equal(t, Await[*Refused](c.ann), &Refused{Seq: 2, Reason: JournalFull})
+	c.checkpoint(200, []byte("state")) // too recent for the journal to be cut there
+	works(t, c.Join(c.ID, Hello{}))
+}
+
+func TestTheJournalIsCutAtACheckpointThatIsOldEnough(t *testing.T) {
 	c := newClass(t, hasty, func(c *relay.Config) { c.JournalBytes, c.Heartbeat = 1000, 500*time.Millisecond })
-	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 900)))
-	c.ann.Record(Send)
-	at := c.checkpoint(200, []byte("state"))
-	late := c.Join(c.ID, Hello{})
-	late.Submit(late.Entry(Send, "more"))
-	equal(t, late.Refusal(), JournalFull)
+	at := c.checkpoint(900, []byte("state"))
 	Eventually(t, "the journal is cut", func() bool {
 		p := c.Join(c.ID, Hello{})
 		defer p.Conn.Close()
 		index, _ := download(p)
 		return index == at
 	})
-	works(t, c.Join(c.ID, Hello{}))
+}
+
+func TestAFullJournalLetsAScriptEnd(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.JournalBytes = 1000 })
+	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 1000)))
+	c.owner.Record(Send)
+	works(t, c.owner)
+	large := c.owner.Entry(Send, strings.Repeat("x", MaxData))
+	for _, want := range []Reason{Accepted, Accepted, JournalFull} {
+		c.owner.Submit(large)
+		equal(t, outcome(c.owner), want)
+	}
+	c.owner.Send(&Wake{Next: 9, Slice: true})
+	c.owner.Record(Tick)
+}
+
+func TestACheckpointThatIsTooLargeSaysSo(t *testing.T) {
+	c := newClass(t, hasty, func(c *relay.Config) { c.CheckpointBytes = 100 })
+	Await[*Audit](c.owner)
+	c.owner.Send(&Snapshot{Index: 1, Last: true, Data: make([]byte, 101)})
+	equal(t, c.owner.Refusal(), CheckpointTooLarge)
 }
 
 func TestANewEngineBeginsAtTheLatestCheckpointWithAllConnectionsClosed(t *testing.T) {
@@ -95,25 +118,59 @@ func TestANewEngineBeginsAtTheLatestCheckpointWithAllConnectionsClosed(t *testin
 	p.Record(DropAll)
 }
 
-func TestSkippingAnEntry(t *testing.T) {
-	c := newClass(t)
-	bob := c.Join(c.ID, Hello{})
-	c.ann.Submit(c.ann.Entry(Send, "deadly"))
-	c.ann.Record(Send)
-	bob.Submit(bob.Entry(Send, "innocent"))
-	c.ann.Record(Send)
-
-	c.ann.Send(&Control{Action: Skip, Number: 1}) // the owner is there, and its engine is fine
-	works(t, c.ann)
-	equal(t, c.Join(c.ID, Hello{}).Record(Send).Data, "deadly")
-
+// leaveAlone has the owner go away, and waits until the room knows.
+func (c *class) leaveAlone() {
 	_ = c.owner.Conn.Close()
-	for !Await[*Roster](c.ann).Members[0].Away {
+	for roster := Await[*Roster](c.ann); !roster.Members[0].Away; {
+		roster = Await[*Roster](c.ann)
 	}
-	bob.Send(&Control{Action: Skip, Number: 1})
+}
+
+func TestTheOwnerSkipsAnyEntry(t *testing.T) {
+	c := newClass(t)
+	c.ann.Submit(c.ann.Entry(Send, "before"), c.ann.Entry(Send, "deadly"))
+	c.ann.Send(&Control{Action: Skip, Number: 2}) // the owner is there, and its engine may be fine
+	works(t, c.ann)
+	works(t, c.owner)
+	c.owner.Send(&Control{Action: Skip, Number: 2})
+	equal(t, Await[*Welcome](c.ann).Epoch, 2)
+	late := c.Join(c.ID, Hello{})
+	equal(t, []string{late.Record(Send).Data, late.Record(Send).Data}, []string{"before", "ECHO 2"})
+	late.Record(DropAll)
+}
+
+func TestAGuestSkipsOnlyWhatNobodyElseHasBuiltOn(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Grace = time.Hour })
+	c.leaveAlone()
+	bob := c.Join(c.ID, Hello{})
+	skip := func(p *Peer, index int64) { p.Send(&Control{Action: Skip, Number: index}) }
+	works(t, c.ann)
+	works(t, bob)
+	works(t, c.ann)
+	bob.Submit(bob.Entry(Disconnect, "")) // as a tab does whose engine has died
+	equal(t, outcome(bob), Accepted)
+
+	skip(c.ann, 1)
+	equal(t, c.ann.Refusal(), OwnerOnly)
+	skip(bob, 3)
 	equal(t, bob.Refusal(), OwnerOnly)
-	c.ann.Send(&Control{Action: Skip, Number: 1})
+	skip(c.ann, 3)
 	equal(t, Await[*Welcome](bob).Epoch, 2)
-	equal(t, bob.Record(Send).Data, "innocent")
-	bob.Record(DropAll)
+	late := c.Join(c.ID, Hello{})
+	equal(t, late.Record(Disconnect).From, c.ann.Welcome.Member)
+
+	c.ann.Submit(c.ann.Entry(Send, "again"))
+	skip(c.ann, int64(late.Welcome.Head))
+	equal(t, c.ann.Refusal(), OwnerOnly)
+}
+
+func TestAGuestSkipsNothingInAFrozenRoom(t *testing.T) {
+	c := newClass(t)
+	works(t, c.ann)
+	c.owner.Send(&Control{Action: Freeze, Number: 1})
+	for !Await[*Settings](c.ann).Frozen {
+	}
+	c.leaveAlone()
+	c.ann.Send(&Control{Action: Skip, Number: 1})
+	equal(t, c.ann.Refusal(), RoomFrozen)
 }

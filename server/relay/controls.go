@@ -3,6 +3,7 @@ package relay
 import (
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"redlane/engine/journal"
 )
@@ -10,30 +11,35 @@ import (
 const (
 	maxJump      = 366 * 24 * time.Hour
 	maxCountdown = time.Minute
+	maxNoteCost  = journal.EntryCost + 16 + 4*maxName*utf8.UTFMax // a rename, with the longest of names
 )
 
-func (r *room) mayControl(m *member, action journal.Action) journal.Reason {
+func (r *room) mayControl(m *member, action journal.Action, tooFast bool) journal.Reason {
+	entries := 0 // that it writes
+	switch action {
+	case journal.SetName:
+		entries = len(m.Conns)
+	case journal.JumpClock:
+		entries = 2
+	}
 	switch {
-	case m.Rank == journal.Owner || action == journal.SetName:
-		return journal.Accepted
-	case m.Rank == journal.Watcher:
+	case m.Rank == journal.Owner:
+	case m.Rank == journal.Watcher && action != journal.SetName:
 		return journal.WatchOnly
-	case action <= journal.Skip:
-		return journal.Accepted
-	case action > journal.JumpClock || !r.Shared:
+	case action > journal.JumpClock || action > journal.Skip && !r.Shared:
 		return journal.OwnerOnly
-	case r.Frozen:
+	case r.Frozen && (action >= journal.Skip || entries > 0):
 		return journal.RoomFrozen
 	}
-	return journal.Accepted
+	if entries == 0 {
+		return journal.Accepted
+	}
+	return r.maySpend(m, entries*maxNoteCost, tooFast)
 }
 
-func (r *room) control(m *member, c *journal.Control) journal.Reason {
-	if refusal := r.mayControl(m, c.Action); refusal != journal.Accepted {
+func (r *room) control(m *member, c *journal.Control, tooFast bool) journal.Reason {
+	if refusal := r.mayControl(m, c.Action, tooFast); refusal != journal.Accepted {
 		return refusal
-	}
-	if (c.Action == journal.SetName || c.Action == journal.JumpClock) && r.journalFull() {
-		return journal.JournalFull
 	}
 	on := c.Number != 0
 	switch c.Action {

@@ -59,13 +59,64 @@ func TestAFloodIsRefused(t *testing.T) {
 	works(t, c.ann)
 }
 
-func TestTheRoomsRateSparesTheOwnerAndThoseWhoSendLittle(t *testing.T) {
+func TestGuestsAndOwnersEachHaveARateThatSparesThoseWhoSendLittle(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.RoomRate = 20_000 })
+	for _, p := range []*Peer{c.ann, c.owner} {
+		large := p.Entry(Send, strings.Repeat("x", 79_900))
+		p.Submit(large, large)
+		equal(t, Await[*Refused](p), &Refused{Seq: 2, Reason: RoomTooBusy})
+		p.Seq = 1
+		works(t, p)
+	}
+}
+
+func TestAMembersRateOutlastsItsSocket(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1 << 30 })
+	hello := c.ann.Hello
+	for range 40 { // at the rate, these would take over two minutes
+		p := c.Join(c.ID, hello)
+		p.Submit(p.Entry(Send, strings.Repeat("x", MaxData)))
+		if refusal := outcome(p); refusal != Accepted {
+			equal(t, refusal, TooFast)
+			return
+		}
+		hello.Epoch, hello.Next = 1, p.Welcome.Head+1
+	}
+	t.Fatal("every socket had a burst of its own")
+}
+
+func TestRenamingIsBoundLikeEntries(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1 })
-	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 50_000)))
+	for i := range uint16(100) {
+		c.ann.Submit(Entry{Kind: Connect, Conn: c.ann.Welcome.Member.Conn(i)})
+	}
+	c.ann.Send(&Control{Action: SetName, Text: "Eve"})
 	equal(t, c.ann.Refusal(), RoomTooBusy)
-	c.owner.Submit(c.owner.Entry(Send, strings.Repeat("x", 50_000)))
-	equal(t, c.ann.Record(Send).From, c.owner.Welcome.Member)
-	works(t, c.ann)
+	c.decide(Freeze, 1)
+	c.ann.Send(&Control{Action: SetName, Text: "Eve"})
+	equal(t, c.ann.Refusal(), RoomFrozen)
+
+	newcomer := c.Join(c.ID, Hello{})
+	newcomer.Send(&Control{Action: SetName, Text: "Bob"})
+	newcomer.Submit(newcomer.Entry(Connect, ""))
+	for newcomer.Record(Connect).Data != "Bob" {
+	}
+}
+
+func TestOneAddressFillsOnlyItsShareOfTheStore(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.StoreBytes, c.AddressShare, c.BehindProxy = 100<<20, 100, true })
+	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", MaxData)))
+	c.ann.Record(Send)
+	c.decide(Lock, 0) // which saves the state
+	second := c.NewRoom()
+	c.restart(t)
+
+	p := c.Join(second.ID, Hello{})
+	p.Submit(p.Entry(Send, "more"))
+	equal(t, p.Refusal(), AddressFull)
+	works(t, c.Join(c.NewRoom("X-Real-IP", "192.0.2.1").ID, Hello{}))
+	c.Request("POST", "/r/"+c.ID+"/reset", c.Secret)
+	works(t, p)
 }
 
 func TestAMemberThatStopsReadingLosesItsSocketAndNothingElse(t *testing.T) {

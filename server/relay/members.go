@@ -11,8 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"golang.org/x/time/rate"
-
 	"redlane/engine/journal"
 )
 
@@ -21,28 +19,30 @@ const (
 	maxStatus   = 120  // characters of what a member has armed or got
 	maxPasses   = 2000 // remembered as admitted, and as banned
 	ownersSeats = 8    // beyond Limits.Members, so that a crowd cannot keep the owner out
-	ownShare    = 4096 // bytes a second outside Limits.RoomRate, so that others' floods never stop someone typing
 )
 
-func (r *room) join(s *socket) {
+// join returns the rates of the socket's member, or nil if it is refused.
+func (r *room) join(s *socket) *rates {
 	if r.state == nil || !r.prepareJournal() {
 		s.hangUp(journal.DiskFull)
-		return
+		return nil
 	}
 	m := r.memberWithToken(fingerprint(s.hello.Token))
 	s.resumed = m != nil
 	if m == nil {
 		if refusal := r.mayEnter(s); refusal != journal.Accepted {
 			s.hangUp(refusal)
-			return
+			return nil
 		}
 		m = r.admit(s)
 	}
 	if m.socket != nil {
 		m.socket.abandon()
 	}
-	m.socket, s.member, s.share = s, m.ID, rate.NewLimiter(ownShare, 4*ownShare)
+	m.socket, s.member = s, m.ID
+	r.dropAbsent() // in a room that has only just been loaded, before a ghost can take anything
 	r.rosterChanged()
+	return m.rates
 }
 
 func (r *room) memberWithToken(token string) *member {
@@ -85,6 +85,7 @@ func (r *room) admit(s *socket) *member {
 	m := &member{
 		Presence: journal.Presence{ID: r.LastMember, Rank: s.rank},
 		Token:    fingerprint(s.hello.Token), Pass: fingerprint(s.hello.Pass), Conns: map[journal.ConnID]string{},
+		rates: newRates(),
 	}
 	r.rename(m, s.hello.Name)
 	r.Members[m.ID] = m
@@ -194,7 +195,7 @@ func (r *room) receive(s *socket, messages []journal.Message, tooFast bool) {
 			r.upload(m, message)
 		case *journal.Control:
 			s.controlled = true
-			if refusal := r.control(m, message); refusal != journal.Accepted {
+			if refusal := r.control(m, message, tooFast); refusal != journal.Accepted {
 				s.refuse(0, refusal)
 			}
 		default:
@@ -240,9 +241,7 @@ func (r *room) hasControls(m *member) bool {
 }
 
 func (r *room) mayWrite(m *member, e journal.Entry, tooFast bool) journal.Reason {
-	guest := m.Rank != journal.Owner
 	onConn := e.Kind == journal.Connect || e.Kind == journal.Send || e.Kind == journal.Disconnect
-	cost := len(e.Data) + journal.EntryCost
 	verb, _, _ := noteOf(e)
 	forAll := !onConn && e.Kind != journal.Note || verb == journal.NoteAdvance
 	switch {
@@ -254,16 +253,10 @@ func (r *room) mayWrite(m *member, e journal.Entry, tooFast bool) journal.Reason
 		return journal.ForeignConn
 	case forAll && !r.hasControls(m):
 		return journal.OwnerOnly
-	case guest && r.Frozen && e.Kind != journal.Connect && e.Kind != journal.Disconnect:
+	case m.Rank != journal.Owner && r.Frozen && e.Kind != journal.Connect && e.Kind != journal.Disconnect:
 		return journal.RoomFrozen
 	case e.Kind == journal.Connect && len(m.Conns) >= journal.MaxConns:
 		return journal.TooManyConns
-	case r.journalFull():
-		return journal.JournalFull
-	case tooFast:
-		return journal.TooFast
-	case guest && !m.socket.share.AllowN(time.Now(), cost) && !r.budget.AllowN(time.Now(), cost):
-		return journal.RoomTooBusy
 	}
-	return journal.Accepted
+	return r.maySpend(m, len(e.Data)+journal.EntryCost, tooFast)
 }

@@ -26,10 +26,12 @@ type Limits struct {
 	RoomsPerAddress int
 	Members         int   // in one room; owners may exceed it by a few
 	Sockets         int   // in all
-	RoomRate        int   // bytes a second from all of a room's guests, counted as journal.MemberRate is
-	JournalBytes    int64 // of one room's entries
-	StoreBytes      int   // of the whole file
-	Backlog         int   // bytes waiting for a socket that does not read
+	RoomRate        int   // bytes a second from all of a room's guests, and as many from its owner's tabs
+	JournalBytes    int64 // of a room's entries since its latest checkpoint
+	CheckpointBytes int
+	StoreBytes      int // of the whole file
+	AddressShare    int // the rooms made from one address may fill one part in so many of it
+	Backlog         int // bytes waiting for a socket that does not read
 
 	Idle      time.Duration // how long a room outlives its last visit
 	Grace     time.Duration // how long a member outlives its socket
@@ -41,8 +43,10 @@ type Limits struct {
 func DefaultLimits() Limits {
 	return Limits{
 		Rooms: 10_000, RoomsPerAddress: 300, Members: 300, Sockets: 20_000,
-		RoomRate: 2 << 20, JournalBytes: 64 << 20, StoreBytes: 8 << 30, Backlog: 16 << 20,
-		Idle: 7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second, Settle: 2 * time.Second,
+		RoomRate: 2 << 20, JournalBytes: 64 << 20, StoreBytes: 8 << 30, AddressShare: 4, Backlog: 16 << 20,
+		// The data at its ceiling of 32 MiB, the virtual disk's snapshot, log and log's base, and what connections hold.
+		CheckpointBytes: 192 << 20,
+		Idle:            7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second, Settle: 2 * time.Second,
 	}
 }
 
@@ -71,13 +75,15 @@ type Relay struct {
 	mu       sync.Mutex
 	listings map[string]*listing // by ID
 	watched  map[string]*listing // by watch-only ID
-	created  map[string]int      // how many rooms each address has
+	created  map[string]*usage   // by address
 	sockets  int
 }
 
 // A listing is what the relay knows of a room without loading it.
 type listing struct {
 	identity
+	creator *usage
+	bytes   int64 // its part of creator.bytes
 	visited time.Time
 	users   int   // sockets and requests that hold live
 	live    *room // nil while nobody is there
@@ -91,7 +97,7 @@ func Open(config Config) (*Relay, error) {
 	}
 	r := &Relay{
 		Config: config, store: store, started: time.Now(),
-		listings: map[string]*listing{}, watched: map[string]*listing{}, created: map[string]int{},
+		listings: map[string]*listing{}, watched: map[string]*listing{}, created: map[string]*usage{},
 	}
 	r.Log = cmp.Or(r.Log, slog.New(slog.DiscardHandler))
 	r.metrics = newMetrics(r)
@@ -100,7 +106,7 @@ func Open(config Config) (*Relay, error) {
 			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
 			return
 		}
-		r.list(s.identity, s.Visited)
+		r.list(s.identity, s.Visited).count(s.storedBytes())
 	})
 	if err != nil {
 		return nil, fmt.Errorf("reading the rooms: %w", cmp.Or(store.close(), err))
@@ -119,16 +125,19 @@ func (r *Relay) Close() error {
 	return r.store.close()
 }
 
-func (r *Relay) list(id identity, visited time.Time) {
-	l := &listing{identity: id, visited: visited}
-	r.listings[id.ID], r.watched[id.WatchID] = l, l
-	r.created[id.Creator]++
+func (r *Relay) list(id identity, visited time.Time) *listing {
+	l := &listing{identity: id, visited: visited, creator: cmp.Or(r.created[id.Creator], new(usage))}
+	r.listings[id.ID], r.watched[id.WatchID], r.created[id.Creator] = l, l, l.creator
+	l.creator.rooms++
+	return l
 }
 
 func (r *Relay) unlist(id identity) {
+	l := r.listings[id.ID]
+	l.count(0)
 	delete(r.listings, id.ID)
 	delete(r.watched, id.WatchID)
-	if r.created[id.Creator]--; r.created[id.Creator] == 0 {
+	if l.creator.rooms--; l.creator.rooms == 0 {
 		delete(r.created, id.Creator)
 	}
 }
@@ -162,7 +171,7 @@ func (r *Relay) reserve(id identity) journal.Reason {
 	switch {
 	case r.closing.Err() != nil:
 		return journal.ShuttingDown
-	case r.created[id.Creator] >= r.RoomsPerAddress:
+	case r.created[id.Creator] != nil && r.created[id.Creator].rooms >= r.RoomsPerAddress:
 		return journal.TooManyRooms
 	case len(r.listings) >= r.Rooms:
 		return journal.RelayFull

@@ -29,16 +29,19 @@ type room struct {
 	relay   *Relay
 	listing *listing
 	jobs    chan func()
-	budget  *rate.Limiter
+
+	guestsRate, ownersRate *rate.Limiter
 
 	// What the next flush does.
-	records []journal.Record
-	changes []change
-	dirty   bool // the state must be saved
-	news    []journal.Message
+	records      []journal.Record
+	pendingBytes int64 // about what the records take
+	changes      []change
+	dirty        bool // the state must be saved
+	news         []journal.Message
 
 	savedHead uint64
 	lastWrite time.Time
+	lastSkip  time.Time
 	audit     audit
 	wake      *journal.Wake // the earliest request since the last tick
 	lastTick  struct {
@@ -52,7 +55,8 @@ type room struct {
 func newRoom(relay *Relay, l *listing) *room {
 	return &room{
 		relay: relay, listing: l, jobs: make(chan func(), maxJobs),
-		budget: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
+		guestsRate: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
+		ownersRate: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
 	}
 }
 
@@ -83,7 +87,7 @@ func (r *room) run() {
 			r.rosterDue = nil
 			r.news = append(r.news, r.roster())
 		case <-chores:
-			if (r.state == nil || len(r.Members) == 0) && r.relay.retire(r.listing) {
+			if (r.state == nil || len(r.Members) == 0 && r.audit.uploader == nil) && r.relay.retire(r.listing) {
 				return
 			}
 			r.doChores()
@@ -127,9 +131,9 @@ func (r *room) restore() {
 	if stored != nil {
 		r.savedHead = stored.Head
 		for id, m := range stored.Members {
-			m.lost = r.relay.started
+			m.lost, m.rates = r.relay.started, newRates()
 			if old := before[id]; old != nil {
-				m.socket, m.lost = old.socket, old.lost
+				m.socket, m.lost, m.rates = old.socket, old.lost, old.rates
 				delete(before, id)
 			}
 		}
@@ -144,6 +148,7 @@ func (r *room) write(record journal.Record) {
 	record.Time = r.now()
 	r.apply(record)
 	r.records = append(r.records, record)
+	r.pendingBytes += int64(len(record.Data) + journal.EntryCost/4)
 }
 
 // writeOwn adds an entry that no member sent.
@@ -168,6 +173,7 @@ func (r *room) flush() bool {
 			return false
 		}
 	}
+	r.listing.count(r.storedBytes() + int64(len(r.audit.parts))*journal.SnapshotPart)
 	for _, m := range r.Members {
 		if m.socket != nil {
 			r.tell(m, frame, err == nil)
@@ -179,7 +185,7 @@ func (r *room) flush() bool {
 // commit stores the pending changes and returns the frame that announces them.
 func (r *room) commit() (frame []byte, err error) {
 	records, changes, dirty, news := r.records, r.changes, r.dirty, r.news
-	r.records, r.changes, r.dirty, r.news = nil, nil, false, nil
+	r.records, r.pendingBytes, r.changes, r.dirty, r.news = nil, 0, nil, false, nil
 	if len(records) > 0 {
 		first := r.Head - uint64(len(records))
 		frame = journal.AppendMessages(nil, &journal.Batch{First: first, Records: records})
@@ -253,7 +259,7 @@ func (r *room) tick() {
 		return
 	}
 	wake := r.wake
-	if !r.journalFull() {
+	if r.mayGrow(0) == journal.Accepted || r.presentOwner() != nil && r.mayGrow(ticksReserve) == journal.Accepted {
 		before := r.lastTick.index
 		r.lastTick.index, r.lastTick.at = r.Head, time.Now()
 		r.wake, r.wakeDue = nil, nil

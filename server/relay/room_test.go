@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -69,6 +70,21 @@ func works(t *testing.T, p *Peer) {
 	p.Submit(p.Entry(Send, text))
 	for record := p.Record(Send); record.From != p.Welcome.Member || record.Data != text; {
 		record = p.Record(Send)
+	}
+}
+
+// outcome waits until the peer's last entry is taken or refused.
+func outcome(p *Peer) Reason {
+	for {
+		switch m := Await[Message](p).(type) {
+		case *Refused:
+			p.Seq = m.Seq - 1
+			return m.Reason
+		case *Batch:
+			if slices.ContainsFunc(m.Records, func(r Record) bool { return r.From == p.Welcome.Member && r.Seq == p.Seq }) {
+				return Accepted
+			}
+		}
 	}
 }
 
@@ -142,6 +158,19 @@ func TestTheRelayClosesTheConnectionsOfThoseWhoLeave(t *testing.T) {
 			equal(t, c.Join(c.ID, c.ann.Hello).Welcome.Resumed, false)
 		})
 	}
+}
+
+func TestGhostsAreGoneBeforeTheFirstCommandAfterARestart(t *testing.T) {
+	c := newClass(t)
+	c.ann.Submit(c.ann.Entry(Connect, "worker"))
+	c.ann.Record(Connect)
+	c.config.Grace, c.config.Settle = -1, time.Hour // the grace is over, and no chore will come
+	c.restart(t)
+	p := c.Join(c.ID, Hello{})
+	works(t, p)
+	witness := c.Join(c.ID, Hello{})
+	witness.Record(Disconnect)
+	equal(t, witness.Record(Send).From, p.Welcome.Member)
 }
 
 func TestNamesAreUniqueAndBeginEveryClientsName(t *testing.T) {

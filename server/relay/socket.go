@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
-	"golang.org/x/time/rate"
 
 	"redlane/engine/journal"
 )
@@ -36,7 +35,6 @@ type socket struct {
 	member     journal.MemberID
 	epoch      uint64 // of the last greeting
 	resumed    bool
-	share      *rate.Limiter
 	submitted  bool // since the last flush
 	controlled bool
 	refusal    journal.Reason
@@ -144,7 +142,6 @@ func (s *socket) attend(id string) journal.Reason {
 		return refusal
 	}
 	s.room = room.listing.ID
-	room.do(func() { room.join(s) })
 	err = s.forward(room)
 	refusal = reasonOf(err)
 	onPurpose := websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway)
@@ -164,17 +161,26 @@ func (id identity) rankOf(asked, secret string) (journal.Rank, journal.Reason) {
 	return journal.Watcher, journal.WrongSecret
 }
 
-// forward hands the room each frame. Past the member's rate, the frame's entries are refused and
-// the socket is not read for a while, so a flood costs the others nothing.
+// forward joins the room and hands it each frame. Past the member's rate, the frame's entries are
+// refused and the socket is not read for a while, so a flood costs the others nothing.
 func (s *socket) forward(room *room) error {
-	limiter := rate.NewLimiter(journal.MemberRate, journal.MemberBurst)
+	joined := make(chan *rates, 1)
+	room.do(func() { joined <- room.join(s) })
+	var rates *rates
+	select {
+	case rates = <-joined:
+	case <-s.relay.closing.Done():
+	}
+	if rates == nil {
+		rates = newRates() // it is being sent away, and is read until it has gone
+	}
 	for {
 		messages, size, err := s.read(journal.MaxFrame)
 		if err != nil {
 			return err
 		}
 		cost := costOf(messages, size, s.rank)
-		delay := limiter.ReserveN(time.Now(), min(cost, journal.MemberBurst)).Delay()
+		delay := rates.all.ReserveN(time.Now(), min(cost, journal.MemberBurst)).Delay()
 		room.do(func() { room.receive(s, messages, delay > 0 || cost > journal.MemberBurst) })
 		if delay > 0 {
 			select {

@@ -34,6 +34,7 @@ type state struct {
 	Written int64  // bytes of all batches ever
 	Marks   []mark // see checkpoints.go
 	Clock   journal.Clock
+	Streak  streak
 
 	Frozen, Locked, Shared bool
 	Round, Places          uint64
@@ -45,6 +46,12 @@ type state struct {
 	Banned     []string
 }
 
+// A streak says that since the entry at index First, only one member has sent anything but Disconnects.
+type streak struct {
+	By    journal.MemberID
+	First uint64
+}
+
 type member struct {
 	journal.Presence
 	Token, Pass string // fingerprints
@@ -53,6 +60,7 @@ type member struct {
 
 	socket *socket // nil while away
 	lost   time.Time
+	rates  *rates
 }
 
 func newState(id identity, engine string) *state {
@@ -68,6 +76,9 @@ func (s *state) save() change {
 }
 
 func (s *state) apply(record journal.Record) {
+	if record.From != 0 && record.From != s.Streak.By && record.Kind != journal.Disconnect {
+		s.Streak = streak{record.From, s.Head}
+	}
 	s.Head++
 	s.Clock.Last = max(s.Clock.Last, record.Time)
 	if sender := s.Members[record.From]; sender != nil {

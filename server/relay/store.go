@@ -6,6 +6,7 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"redlane/engine/journal"
 )
 
 // storeFormat is the version of the file's layout, state's JSON included.
@@ -215,6 +218,27 @@ func (s *store) read(room string, on shelf, from, to place) (values []byte, next
 		return nil
 	})
 	return values, next, err
+}
+
+// batchWith returns the batch that holds an entry.
+func (s *store) batchWith(room string, index uint64) (batch *journal.Batch, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		c := batches.of(tx, room).Cursor()
+		back := c.Prev
+		if next, _ := c.Seek(place{index: index + 1}.key()); next == nil {
+			back = c.Last
+		}
+		_, frame := back()
+		messages, err := journal.ParseFrame(bytes.Clone(frame))
+		if len(messages) == 1 {
+			batch, _ = messages[0].(*journal.Batch)
+		}
+		if batch == nil || index-batch.First >= uint64(len(batch.Records)) {
+			return cmp.Or(err, errors.New("an entry is missing"))
+		}
+		return nil
+	})
+	return batch, err
 }
 
 func (s *store) eachState(visit func(*state, error)) error {

@@ -81,8 +81,10 @@ func (p *Peer) Entry(kind journal.Kind, data string) journal.Entry {
 
 // Next returns the next message.
 func (p *Peer) Next() (journal.Message, error) {
+	if len(p.unread) == 0 {
+		_ = p.Conn.SetReadDeadline(time.Now().Add(Patience)) // which heartbeats must not put off
+	}
 	for len(p.unread) == 0 {
-		_ = p.Conn.SetReadDeadline(time.Now().Add(Patience))
 		_, frame, err := p.Conn.ReadMessage()
 		if err == nil {
 			p.unread, err = journal.ParseFrame(frame)

@@ -124,10 +124,10 @@ func (s *Server) Metric(name string) float64 {
 // A Room is what its creator knows of one.
 type Room struct{ ID, Secret string }
 
-// NewRoom creates a room.
-func (s *Server) NewRoom() Room {
+// NewRoom creates a room. It takes headers as Request does.
+func (s *Server) NewRoom(headers ...string) Room {
 	s.t.Helper()
-	status, body := s.Request("POST", "/api/rooms", "")
+	status, body := s.Request("POST", "/api/rooms", "", headers...)
 	var links struct{ URL, OwnerURL string }
 	if err := json.Unmarshal([]byte(body), &links); err != nil || status != http.StatusOK {
 		s.t.Fatalf("creating a room: %d %s", status, body)

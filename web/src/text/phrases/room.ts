@@ -15,8 +15,12 @@ export const room: Record<string, string> = {
   "a tab or bridge may have {0} connections open at most": "每个标签页或 bridge 最多可打开 {0} 个连接",
   "you are sending faster than a room allows": "你的发送速度超过了房间的上限",
   "the room as a whole is sending too fast": "整个房间的发送速度过快",
-  "the room's history is full: its owner must open the room for a minute, or reset it":
-    "房间的历史记录已满：需要房主进入房间停留一分钟，或重置房间",
+  "the room's history is full: its owner must open the room, or reset it":
+    "房间的历史记录已满：需要房主进入房间，或重置房间",
+  "the rooms made from the same address as this one fill their share of the relay's disk: reset one of them":
+    "与本房间由同一地址创建的房间已占满它们在中继磁盘上的份额：请重置其中一个",
+  "the room holds too much to be saved, so its history will fill up: delete some data and SAVE again, or reset it":
+    "房间的内容太多，无法保存，历史记录将会写满：请删除一些数据后再次 SAVE，或重置房间",
   "the relay cannot store anything more: its disk is full or failing": "中继无法继续存储：磁盘已满或出现故障",
   "the relay has too many visitors": "中继的访客过多",
   "the relay is shutting down": "中继正在关闭",
