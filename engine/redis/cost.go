@@ -16,6 +16,7 @@ import (
 const (
 	stepsPerCommand = 50
 	stepsPerPush    = 4
+	stepsPerElement = 4  // that a command goes through and leaves out of its reply
 	bytesPerStep    = 16 // of arguments and replies
 	// Of the keys that a command looks up, if it may go through all of them for a short reply.
 	sortedBytesPerStep  = 4

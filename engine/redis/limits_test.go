@@ -3,6 +3,7 @@ package redis_test
 // Whatever a client sends ends in a reply or a disconnection, with the data intact.
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -237,6 +238,10 @@ func TestGuestWhoKeepsARoomBusyIsRefusedAlone(t *testing.T) {
 		{"SORT", "numbers", "LIMIT", "0", "1"},
 		{"EVAL", "for i = 1, 1e6 do end", "0"},
 		{"GET", "large"},
+		{"ZSCAN", "board", "0", "MATCH", "x", "COUNT", "20000"},
+		{"ZRANGEBYLEX", "board", "-", "+", "LIMIT", "19000", "1"},
+		{"XTRIM", "events", "MAXLEN", "0", "ACKED"},
+		{"XAUTOCLAIM", "events", "group", "other", "999999", "0", "COUNT", "20000"},
 		{"SET", "large", "v", "IFDEQ", "0000000000000000"},
 		{"DELEX", "large", "IFDEQ", "0000000000000000"},
 		{"FUNCTION", "LOAD", "#!lua name=endless\nwhile true do end"},
@@ -247,21 +252,22 @@ func TestGuestWhoKeepsARoomBusyIsRefusedAlone(t *testing.T) {
 			b.apply(journal.Entry{Kind: journal.Connect, Conn: conn, Role: journal.Guest})
 		}
 		b.send(1, "EVAL", "for i = 1, 20000 do redis.call('SADD', 'numbers', i) redis.call('ZADD', 'board', i, i) end", "0")
+		b.send(1, "EVAL", "for i = 1, 20000 do redis.call('XADD', 'events', '*', 'n', i) end", "0")
+		b.send(1, "XGROUP", "CREATE", "events", "group", "0")
+		b.send(1, "XREADGROUP", "GROUP", "group", "first", "STREAMS", "events", ">")
 		b.send(1, "SETRANGE", "large", "4000000", "x")
 		for range 1000 {
 			b.expect(b.send(other, "ZREVRANGE", "board", "0", "9"), "20000")
 		}
-		for range 500 {
+		for range 2000 {
 			b.server.Apply(journal.Entry{Kind: journal.Send, Conn: flooder, Data: resp.Command(costly...)})
+			if bytes.Contains(b.server.Output().Bytes, []byte(refused)) {
+				break
+			}
 			b.server.Output().Reset()
 		}
 
-		restored, err := b.server.Clone()
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(restored.Close)
-		b.server = restored
+		b.reload()
 		b.expect(b.send(again, "PING"), refused)
 		b.expect(b.send(other, "PING"), "PONG")
 		b.now += 5000

@@ -61,6 +61,7 @@ func (c *call) scanCollection(wants store.Type, collect func(store.Value, scan) 
 		return err
 	}
 	found, next := collect(r.value, step)
+	c.server.walked += min(step.count, r.bytes/bytesPerStep) * stepsPerElement
 	c.replyToScan(next, found)
 	return nil
 }

@@ -133,7 +133,7 @@ func nameCut(arg string, after byte) (cut store.NameCut, ok bool) {
 }
 
 // span returns the ranks of the range in z.
-func (q *memberRange) span(z *store.SortedSet) (from, to int) {
+func (q *memberRange) span(s *Server, z *store.SortedSet) (from, to int) {
 	skip := int(min(q.offset, int64(z.Len())))
 	switch {
 	case q.by == byRank:
@@ -147,6 +147,9 @@ func (q *memberRange) span(z *store.SortedSet) (from, to int) {
 		from, to = z.ScoreSpan(q.scores)
 		from, to = store.SkipSpan(from, to, q.reverse, skip)
 	default:
+		if z.At(0).Score != z.At(z.Len()-1).Score { // so the names are in no order
+			s.walked += z.Len()
+		}
 		from, to = z.NameSpan(q.low, q.high, q.reverse, skip)
 	}
 	if excess := int64(to-from) - q.limit; q.limit >= 0 && excess > 0 {
@@ -161,7 +164,7 @@ func (q *memberRange) read(c *call, args []string) (z *store.SortedSet, from, to
 		return &noMembers, 0, 0, err
 	}
 	z, err = sortedSetIn(c.read(args[0]))
-	from, to = q.span(z)
+	from, to = q.span(c.server, z)
 	return z, from, to, err
 }
 
@@ -202,7 +205,7 @@ func (q memberRange) remove(c *call) error {
 	}
 	r := c.lookup(c.args[1])
 	z, err := sortedSetIn(r)
-	from, to := q.span(z)
+	from, to := q.span(c.server, z)
 	for range to - from {
 		z.RemoveAt(from)
 	}

@@ -201,12 +201,21 @@ func xadd(c *call) error {
 	if o.producer != "" {
 		stream.Idempotency.Remember(o.producer, o.messageID, id, s.now)
 	}
-	trimmed := o.trims && stream.Trim(o.trim) > 0
+	trimmed := o.trims && c.trim(stream, o.trim) > 0
 	if c.wrote(r, streamEvent, "xadd"); trimmed {
 		s.notify(r, streamEvent, "xtrim")
 	}
 	c.streamID(id)
 	return nil
+}
+
+// trim pays for the entries that ACKED has to go through and leave.
+func (c *call) trim(stream *store.Stream, how store.Trim) (removed int) {
+	removed = stream.Trim(how)
+	if how.References == store.OnlyAcknowledged && (how.ByID || int64(stream.Len()) > how.MaxLen) {
+		c.server.walked += stream.Len() * stepsPerElement
+	}
+	return removed
 }
 
 func xtrim(c *call) error {
@@ -218,7 +227,7 @@ func xtrim(c *call) error {
 	stream, err := as[*store.Stream](r)
 	removed := 0
 	if stream != nil {
-		removed = stream.Trim(o.trim)
+		removed = c.trim(stream, o.trim)
 	}
 	if removed > 0 {
 		c.wrote(r, streamEvent, "xtrim")

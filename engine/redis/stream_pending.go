@@ -380,6 +380,7 @@ func xautoclaim(c *call) error {
 	position := pending.Search(start)
 	for looks := limit * autoclaimReach; looks > 0 && int64(len(claimed)+len(deleted)) < limit && position < pending.Len(); looks-- {
 		d := pending.At(position)
+		c.server.walked += stepsPerElement
 		entry, exists := p.stream.Find(d.ID)
 		if !exists {
 			deleted = append(deleted, d.ID)
