@@ -33,9 +33,6 @@ func handler(files fs.FS) http.Handler {
 		w.Header().Set("Content-Security-Policy", Policy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "no-referrer") // a room's address is its key
-		// An isolated page may share memory with its worker.
-		w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
-		w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
 		mux.ServeHTTP(w, r)
 	})
 }
@@ -68,7 +65,8 @@ func serveFile(w http.ResponseWriter, r *http.Request, files fs.FS) {
 
 	header := w.Header()
 	header.Set("Vary", "Accept-Encoding")
-	header.Set("Access-Control-Allow-Origin", "*") // other sites import the JS API
+	header.Set("Access-Control-Allow-Origin", "*")             // other sites import the JS API
+	header.Set("Cross-Origin-Embedder-Policy", "require-corp") // or an isolated page could not start the worker
 	header.Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
 	if encoding != "" {
 		header.Set("Content-Encoding", encoding)

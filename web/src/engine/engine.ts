@@ -75,9 +75,10 @@ class FrameLane implements Lane {
     this.start = end + FRAME_HEADER;
   }
 
+  /** The frames are valid until more is written. */
   take(): Uint8Array | undefined {
     if (this.start === FRAME_HEADER) return undefined;
-    const frames = this.bytes.slice(0, this.start - FRAME_HEADER);
+    const frames = this.bytes.subarray(0, this.start - FRAME_HEADER);
     this.start = FRAME_HEADER;
     if (this.bytes.length > 16 * usualBatch) this.grow(0, usualBatch);
     return frames;
@@ -96,6 +97,7 @@ export class Engine {
   private requests: Request[] = [];
   private flushing = false;
   private transport?: (requests: Request[]) => void;
+  private shortcut?: PageEnd;
   private stop?: () => void;
   private closed?: EngineError;
 
@@ -148,7 +150,11 @@ export class Engine {
     const worker = takeWorker();
     worker.onerror = ({ message }) => this.end(phrase("The engine could not start: {0}", message ?? "no worker"));
     this.stop = () => worker.terminate();
-    if (this.options.onOutput && crossOriginIsolated) return new PageEnd(worker, (reports) => this.receive(reports)).send;
+    if (this.options.onOutput && crossOriginIsolated) {
+      const shortcut = new PageEnd(worker, (reports) => this.receive(reports));
+      this.shortcut = shortcut;
+      return (requests) => shortcut.post(requests);
+    }
     worker.onmessage = ({ data }: MessageEvent<Report[]>) => this.receive(data);
     return (requests) => worker.postMessage(requests);
   }
@@ -164,14 +170,13 @@ export class Engine {
   }
 
   private enqueue(request: Request): void {
-    this.cutFrames();
+    this.enqueueFrames(this.frames.take());
     this.requests.push(request);
     this.flushSoon();
   }
 
-  private cutFrames(): void {
-    const frames = this.frames.take();
-    if (frames) this.requests.push({ kind: "frames", frames });
+  private enqueueFrames(frames: Uint8Array | undefined): void {
+    if (frames) this.requests.push({ kind: "frames", frames: frames.slice() });
   }
 
   private flushSoon(): void {
@@ -182,7 +187,9 @@ export class Engine {
 
   private flush(): void {
     this.flushing = false;
-    this.cutFrames();
+    const frames = this.frames.take();
+    if (frames && this.requests.length === 0 && this.shortcut?.offer(frames)) return;
+    this.enqueueFrames(frames);
     if (this.closed) this.requests = [];
     else if (this.transport && this.requests.length > 0) this.transport(this.requests.splice(0));
   }

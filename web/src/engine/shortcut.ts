@@ -4,10 +4,10 @@
 //
 // Everything else goes by message, as does whatever finds the worker away, would overtake a message, does
 // not fit or takes long. The worker leaves after a stretch, so both event loops keep turning.
-import { type Report, type Request, WORDS_IN_SPAN } from "./protocol";
+import type { Report, Request } from "./protocol";
 
 // In milliseconds: how long one side waits for the other, and how long the worker stays.
-const patience = 0.25;
+const patience = 0.5;
 const stretch = 4;
 const longestRest = 127; // messages
 
@@ -34,6 +34,7 @@ class End {
   protected readonly header: Int32Array;
   protected readonly spans: Uint32Array;
   private readonly bytes: Uint8Array;
+  private readonly copy = new Uint8Array(capacity);
 
   constructor(buffer: SharedArrayBuffer) {
     this.header = new Int32Array(buffer, 0, headerSize / 4);
@@ -58,8 +59,10 @@ class End {
     this.header[SPAN_COUNT] = spanCount;
   }
 
+  /** The bytes are valid until the next read. They are a copy, as a TextDecoder refuses shared memory. */
   protected read(): Uint8Array {
-    return this.bytes.slice(0, this.header[BYTE_COUNT]);
+    this.copy.set(this.bytes.subarray(0, this.header[BYTE_COUNT]));
+    return this.copy.subarray(0, this.header[BYTE_COUNT]);
   }
 }
 
@@ -77,25 +80,25 @@ export class PageEnd extends End {
     };
   }
 
-  readonly send = (requests: Request[]): void => {
-    if (!this.ask(requests)) {
-      this.posted++;
-      this.worker.postMessage(requests);
-    } else if (this.awaitMove(ASKED, UNATTENDED) && this.header[SPAN_COUNT] !== UNANSWERED) {
-      const spanCount = this.header[SPAN_COUNT];
-      const words = this.spans.slice(0, spanCount * WORDS_IN_SPAN);
-      const output = { bytes: this.read(), words, firstByte: 0, firstSpan: 0, spanCount };
-      this.onReports([{ kind: "output", output }, { kind: "change" }]);
-    }
-  };
+  post(requests: Request[]): void {
+    this.posted++;
+    this.worker.postMessage(requests);
+  }
 
-  private ask([request, another]: Request[]): boolean {
-    if (another || request.kind !== "frames" || request.frames.length > capacity) return false;
+  /** Reports whether the worker took the frames. If not, they must be posted. */
+  offer(frames: Uint8Array): boolean {
     const load = (word: number) => Atomics.load(this.header, word);
     // In this order: once it has had every message, the worker cannot begin to listen anew.
-    if (load(RECEIVED) !== this.posted || load(STATE) !== LISTENING || load(POSTED) !== this.received) return false;
-    this.write(request.frames, UNANSWERED);
-    return this.move(LISTENING, ASKED);
+    const listening = load(RECEIVED) === this.posted && load(STATE) === LISTENING && load(POSTED) === this.received;
+    if (!listening || frames.length > capacity) return false;
+    this.write(frames, UNANSWERED);
+    if (!this.move(LISTENING, ASKED)) return false;
+    if (this.awaitMove(ASKED, UNATTENDED) && this.header[SPAN_COUNT] !== UNANSWERED) {
+      const spanCount = this.header[SPAN_COUNT];
+      const output = { bytes: this.read(), words: this.spans, firstByte: 0, firstSpan: 0, spanCount };
+      this.onReports([{ kind: "output", output }, { kind: "change" }]);
+    }
+    return true;
   }
 }
 

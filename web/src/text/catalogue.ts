@@ -26,7 +26,9 @@ export function catalogue<Text>(entries: { [Key in keyof Text]: [en: Text[Key], 
 
 /** An English count: "1 key", "2,000 keys". */
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  // The first toLocaleString takes 20 ms, which would delay the page's start.
+  const digits = count < 1000 ? count : count.toLocaleString("en");
+  return `${digits} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Lets an English message, which starts in lower case, begin a sentence. */
