@@ -67,7 +67,7 @@ func (c *call) addToCounter(increment int64) error {
 		return errOverflow
 	}
 	r, text := c.counter(r)
-	text.SetInt(sum)
+	text.Step(n, sum)
 	c.wrote(r, stringEvent, "incrby")
 	c.Bytes = append(append(append(c.Bytes, ':'), text.Data...), '\r', '\n') // saves printing the digits twice
 	return nil

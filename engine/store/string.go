@@ -59,6 +59,15 @@ func (s *String) Set(text string) { s.Data, s.form = overwrite(s.Data, text), as
 // SetInt replaces the contents with the digits of n.
 func (s *String) SetInt(n int64) { s.Data, s.form = strconv.AppendInt(s.Data[:0], n, 10), assigned }
 
+// Step is SetInt for a String that holds from, or is empty. Most steps of a counter change only its last digit.
+func (s *String) Step(from, to int64) {
+	if from > 0 && to > 0 && from/10 == to/10 {
+		s.Data[len(s.Data)-1], s.form = '0'+byte(to%10), assigned
+	} else {
+		s.SetInt(to)
+	}
+}
+
 // SetFloat replaces the contents with the digits of f.
 func (s *String) SetFloat(f LongDouble) { s.Data, s.form = []byte(f.String()), printed }
 
