@@ -252,7 +252,7 @@ func (m *Member) apply(record *journal.Record) {
 	}
 	m.clock.Last = max(m.clock.Last, record.Time)
 	if m.Deadly == (Position{m.epoch, m.next()}) {
-		m.die(phrase.New("the engine ran out of memory or stack"))
+		m.die(phrase.New("the engine died, most likely for lack of memory"))
 		return
 	}
 	output := m.replica.Server().Output()

@@ -101,18 +101,24 @@ func (r *Replica) Apply(e journal.Entry) (err error) {
 			err = r.undo(cause)
 		}
 	}()
+	r.ApplyOrDie(&e)
+	return nil
+}
 
+// ApplyOrDie is Apply for a caller that can start again from the History, and lets a panic through. It
+// points the entry's Data at the log's copy.
+func (r *Replica) ApplyOrDie(e *journal.Entry) {
 	r.revision++
-	r.write(&e)
+	r.write(e)
 	if r.observers == nil {
-		r.server.Apply(e)
+		r.server.Apply(*e)
 	} else {
-		applyObserved(r.server, r.observers, r.next, e)
+		applyObserved(r.server, r.observers, r.next, *e)
 	}
 	r.next++
-	r.budget.charge(&e)
+	r.budget.charge(e)
 	if r.server.Script().Running {
-		return nil
+		return
 	}
 	r.history.Log[len(r.history.Log)-1] = store.View(r.tail)
 	began := r.settled
@@ -120,7 +126,6 @@ func (r *Replica) Apply(e journal.Entry) (err error) {
 	if r.budget.work <= 0 || r.next-began > slowScriptEntries {
 		r.maintain(began)
 	}
-	return nil
 }
 
 func applyObserved(server *redis.Server, observers []Observer, index int, e journal.Entry) {

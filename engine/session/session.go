@@ -108,7 +108,8 @@ func (s *Session) Submit(e journal.Entry) error {
 // connection is closed, so that its client does not wait for ever.
 func (s *Session) Send(conn journal.ConnID, data string) {
 	if s.orderer == nil {
-		s.apply(journal.Entry{Kind: journal.Send, Conn: conn, Data: data})
+		// The page replaces a wasm that dies, and guarding against it here would take a twentieth of a GET.
+		s.replica.ApplyOrDie(&journal.Entry{Kind: journal.Send, Conn: conn, Time: s.clock.Stamp(s.wall), Data: data})
 		return
 	}
 	if err := s.orderer.Submit(journal.Entry{Kind: journal.Send, Conn: conn, Data: strings.Clone(data)}); err != nil {

@@ -1,10 +1,9 @@
 // What the page costs besides its commands: the wait for a first reply, CPU while idle, and memory over time.
-import { chromium, expect, test } from "@playwright/test";
+import { chromium, expect, type Page, test } from "@playwright/test";
 import { openApiPage } from "../tests/api-page";
 import { App } from "../tests/fixtures";
 import { duration, figure, printTable } from "./figures";
-
-const network = { offline: false, latency: 20, downloadThroughput: 20e6 / 8, uploadThroughput: 20e6 / 8 };
+import { slowLink } from "./slow-link";
 
 /** Runs in the page: enters a command as soon as there is a prompt, and notes when its reply shows. */
 function timeFirstReply() {
@@ -26,23 +25,25 @@ function timeFirstReply() {
 }
 
 test("from navigation to the first reply", async ({ launchOptions, baseURL }) => {
-  const visits = { First: [], Second: [] };
+  const { address, close } = await slowLink(baseURL, { bitsPerSecond: 20e6, roundTrip: 20 });
+  const visits = { First: [], "Second, in a new tab": [], "Again, in that tab": [] };
   for (let run = 0; run < 5; run++) {
     // A profile on disk, so that there is a cache as a visitor has.
     const context = await chromium.launchPersistentContext(test.info().outputPath(`profile-${run}`), launchOptions);
     await context.addInitScript(timeFirstReply);
-    for (const times of Object.values(visits)) {
-      const page = await context.newPage();
+    let page: Page | undefined;
+    for (const [visit, times] of Object.entries(visits)) {
+      if (!visit.startsWith("Again")) {
+        await page?.close();
+        page = await context.newPage();
+      }
       await page.waitForTimeout(1000); // the browser is still starting
-      const devtools = await context.newCDPSession(page);
-      await devtools.send("Network.enable");
-      await devtools.send("Network.emulateNetworkConditions", network);
-      await page.goto(baseURL, { waitUntil: "commit" });
+      await page.goto(address, { waitUntil: "commit" });
       times.push(await page.evaluate(() => times));
-      await page.close();
     }
     await context.close();
   }
+  close();
   const median = (times, what) => duration(times.map((time) => time[what]).sort((a, b) => a - b)[2]);
   printTable(
     "From navigation, at 20 Mbit/s and 20 ms; the median of five",

@@ -10,8 +10,8 @@ const peers = ["js-redis-server", "ioredis-mock"];
 const ours = ["redlane", "redlane?worker", "redlane?worker, isolated"];
 const contenders = [...peers, ...ours].filter((name) => name.match(process.env.WHO ?? ""));
 const isolation = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
-const rounds = Number(process.env.ROUNDS ?? 7);
-const roundMilliseconds = 60;
+const rounds = Number(process.env.ROUNDS ?? 31);
+const roundMilliseconds = 15;
 
 async function bundle(name) {
   const node = path.resolve("bench/browser/node.ts");

@@ -137,8 +137,8 @@ func (f *function) parseSegment(index int, code []instruction, looped bool) (res
 			branch(opBr, depth, f.segmentAt(next.operand), 3)
 		case looped && next.op == opIf && isJump(code[1:], loop+1) && code[4].op == opEnd:
 			branch(opBrIf, depth, f.segmentAt(code[1].operand), 5)
-		case startsWith(code, opGlobalGet, opLocalSet, opBrIf) && code[2].operand == outer && neverReturns(code[3:], depth):
-			pending, code = append(pending, opReturn), code[3:]
+		case next.op == opBrIf && next.operand == outer && neverReturns(code[1:], depth):
+			pending, code = append(pending, opReturn), code[1:]
 		case isBranch && next.operand == outer:
 			branch(next.op, depth, unwind, 1)
 		case isBranch && next.operand >= depth, next.op == opBrTable:

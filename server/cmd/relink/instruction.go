@@ -23,6 +23,7 @@ const (
 	opGlobalSet   = 0x24
 	opFirstLoad   = 0x28
 	opFirstStore  = 0x36
+	opI64Store    = 0x37
 	opLastStore   = 0x3e
 	opMemorySize  = 0x3f
 	opI32Const    = 0x41

@@ -45,10 +45,37 @@ func simplifyEnd(out []instruction) (_ []instruction, shortened bool) {
 	case isAccess(back(1).op):
 		return foldOffset(out)
 
+	case endsWith(opGlobalGet, opLocalSet, opBrIf) && back(3).operand == stackPointerGlobal:
+		return keepStackPointer(out)
+
 	// A return pops the frame, and then the return address.
 	case endsWith(opLocalGet, opI32Const, opI32Add, opLocalTee, opGlobalSet, opLocalGet, opI32Const, opI32Add, opLocalTee, opGlobalSet) &&
 		back(6).operand == stackPointerGlobal && back(1).operand == stackPointerGlobal && back(5).operand == back(7).operand:
 		return replace(6, back(4), back(3), back(2), back(1))
+	}
+	return out, false
+}
+
+// maxCallSetUp is the most instructions between pushing a return address and the call.
+const maxCallSetUp = 8
+
+// keepStackPointer rewrites the call that out ends with, so that the caller need not wait to read the stack
+// pointer back. A call that returns has left it as it was: a stack moves only while its goroutine is
+// unwound, and a function that resumes reads it anew. The return address is pushed through pc, which is free.
+func keepStackPointer(out []instruction) (_ []instruction, shortened bool) {
+	push := []byte{opLocalGet, opI32Const, opI32Sub, opLocalTee, opGlobalSet, opLocalGet, opI64Const, opI64Store}
+	call := len(out) - 4
+	if !isKnownRelease || call < 0 || out[call].op != opCall && out[call].op != opCallTable {
+		return out, false
+	}
+	for end := call; end >= max(call-maxCallSetUp, len(push)); end-- {
+		if at := end - len(push); startsWith(out[at:], push...) && out[at+3].operand == stackPointerLocal {
+			out[at+3], out[at+5] = onLocal(opLocalTee, pcLocal), onLocal(opLocalGet, pcLocal)
+			return slices.Delete(out, call+1, call+3), true
+		}
+		if before := out[end-1]; before.op == opLocalGet && before.operand == stackPointerLocal {
+			break
+		}
 	}
 	return out, false
 }
@@ -89,5 +116,7 @@ func stackEffect(op byte) (pushed int, known bool) {
 	}
 	return 0, false
 }
+
+func onLocal(op byte, local int) instruction { return instruction{op, local, appendOp(nil, op, local)} }
 
 func plain(op byte) instruction { return instruction{op: op, code: []byte{op}} }

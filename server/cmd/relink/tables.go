@@ -18,8 +18,8 @@ import (
 	"strings"
 )
 
-// knownRelease is the Go whose layouts these are. This program is built by the same Go as the module.
-const knownRelease = "go1.26"
+// isKnownRelease says that this is the Go whose runtime was studied. It builds this program as well as the module.
+var isKnownRelease = strings.HasPrefix(runtime.Version(), "go1.26")
 
 const (
 	headerMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
@@ -59,7 +59,7 @@ func (m image) word(at int) int    { return int(binary.LittleEndian.Uint32(m[at:
 func (m image) setWord(at, to int) { binary.LittleEndian.PutUint32(m[at:], uint32(to)) }
 
 func dropTraceTables(m image) {
-	if !strings.HasPrefix(runtime.Version(), knownRelease) {
+	if !isKnownRelease {
 		fmt.Fprintf(os.Stderr, "relink: the tables of %s are unknown, so they stay\n", runtime.Version())
 		return
 	}

@@ -25,8 +25,11 @@ export class Decoder {
   /** Decodes what one command answered: one value, or for the likes of SUBSCRIBE a b a list of them. */
   decode(bytes: Uint8Array, start: number, end: number): Reply {
     if (start === end) return null;
+    // The commonest replies need no parsing: +OK, and a string whose length is one digit.
     if (end - start === 5 && bytes[start] === 43 && bytes[start + 1] === 79 && bytes[start + 2] === 75) return "OK";
-    if (this.bytes !== bytes) this.bytes = bytes; // the store alone costs a tenth of the decoding
+    const isShortString = bytes[start] === 36 && bytes[start + 2] === CR && end - start === bytes[start + 1] - ZERO + 6;
+    if (isShortString && !this.binary) return text(bytes, start + 4, end - 2);
+    this.bytes = bytes;
     this.at = start;
     const first = this.value();
     if (this.at === end) return first;
