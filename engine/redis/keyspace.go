@@ -71,7 +71,9 @@ func (db *database) put(key string, value store.Value) *record {
 }
 
 // add is put for a key that does not exist. As in Redis, this alone wakes those who wait for a list or a sorted set.
-func (db *database) add(key string, value store.Value) *record { return db.added(db.insert(key, value)) }
+func (db *database) add(key string, value store.Value) *record {
+	return db.added(db.insert(key, value))
+}
 
 // addList is add with an empty list.
 func (db *database) addList(key string) *record {

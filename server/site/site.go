@@ -65,14 +65,14 @@ func serveFile(w http.ResponseWriter, r *http.Request, files fs.FS) {
 
 	header := w.Header()
 	header.Set("Vary", "Accept-Encoding")
-	header.Set("Access-Control-Allow-Origin", "*")             // other sites import the JS API
-	header.Set("Cross-Origin-Embedder-Policy", "require-corp") // or an isolated page could not start the worker
+	header.Set("Access-Control-Allow-Origin", "*") // other sites import the JS API
 	header.Set("Content-Type", mime.TypeByExtension(path.Ext(name)))
 	if encoding != "" {
 		header.Set("Content-Encoding", encoding)
 	}
 	if content, ok := file.(io.ReadSeeker); ok && strings.HasPrefix(name, "assets/") {
 		header.Set("Cache-Control", "public, max-age=31536000, immutable")
+		header.Set("Cross-Origin-Embedder-Policy", "require-corp") // or an isolated page could not start the worker
 		http.ServeContent(w, r, name, time.Time{}, content)
 		return
 	}

@@ -1,7 +1,7 @@
 // Every family of commands through the JS API, in the page's thread, at two sizes of data. A rate that
 // falls far from one size to the next marks a command that grows faster than it should.
 import { test } from "@playwright/test";
-import { openApiPage, openPlainApiPage } from "../tests/api-page";
+import { openApiPage, openIsolatedApiPage } from "../tests/api-page";
 import { duration, figure, printTable } from "./figures";
 
 const sizes = [10_000, 100_000];
@@ -136,7 +136,7 @@ test("checkpoints", async ({ page }) => {
 });
 
 test("through the worker", async ({ page }) => {
-  for (const [kind, openPage] of Object.entries({ isolated: openApiPage, plain: openPlainApiPage })) {
+  for (const [kind, openPage] of Object.entries({ ordinary: openApiPage, isolated: openIsolatedApiPage })) {
     await openPage(page);
     await page.evaluate(installTimer);
     await page.evaluate(async () => {
@@ -171,6 +171,6 @@ test("through the worker", async ({ page }) => {
         "Calls in one turn, in a worker": figure(together),
       });
     }
-    printTable(`Commands a second on a page that is ${kind}, each batch awaited before the next`, rows);
+    printTable(`Commands a second on an ${kind} page, each batch awaited before the next`, rows);
   }
 });

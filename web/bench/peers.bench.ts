@@ -4,12 +4,12 @@
 import path from "node:path";
 import { test } from "@playwright/test";
 import { build } from "esbuild";
+import { isolation } from "../tests/api-page";
 import { figure, printTable } from "./figures";
 
 const peers = ["js-redis-server", "ioredis-mock"];
 const ours = ["redlane", "redlane?worker", "redlane?worker, isolated"];
 const contenders = [...peers, ...ours].filter((name) => name.match(process.env.WHO ?? ""));
-const isolation = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 const rounds = Number(process.env.ROUNDS ?? 31);
 const roundMilliseconds = 15;
 

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { availableParallelism } from "node:os";
 import { expect, test } from "@playwright/test";
-import { openApiPage, openPlainApiPage } from "./api-page";
+import { openApiPage, openIsolatedApiPage } from "./api-page";
 
 for (const [where, openPage, worker] of [
-  ["in a worker", openPlainApiPage, true],
-  ["in a worker that shares memory", openApiPage, true],
+  ["in a worker", openApiPage, true],
+  ["in a worker that shares memory", openIsolatedApiPage, true],
   ["in the thread", openApiPage, false],
 ]) {
   test.describe(where, () => {
@@ -171,7 +171,7 @@ for (const [where, openPage, worker] of [
 }
 
 test("calls made in one turn travel to the worker together", async ({ page }) => {
-  await openPlainApiPage(page);
+  await openApiPage(page);
   const outcome = await page.evaluate(async () => {
     const a = await (await redlane.open()).connect();
     let messages = 0;
@@ -188,7 +188,7 @@ test("calls made in one turn travel to the worker together", async ({ page }) =>
 
 test("calls through shared memory keep their order among messages, and the page keeps turning", async ({ page }) => {
   test.skip(availableParallelism() < 2, "the threads must run side by side");
-  await openApiPage(page);
+  await openIsolatedApiPage(page);
   const faults = await page.evaluate(async () => {
     const redis = await redlane.open();
     const [a, blocked, subscriber] = [await redis.connect(), await redis.connect(), await redis.connect()];

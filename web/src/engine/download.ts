@@ -9,7 +9,6 @@ export type Progress = (loaded: number, total: number) => void;
 
 const watchers = new Set<Progress>();
 let compiled: Promise<WebAssembly.Module> | undefined;
-let spareWorker: Worker | undefined;
 
 export function engineModule(onProgress?: Progress): Promise<WebAssembly.Module> {
   if (onProgress) watchers.add(onProgress);
@@ -39,22 +38,7 @@ function count({ body }: Response): Promise<void> {
   return (body as ReadableStream).pipeTo(new WritableStream({ write }));
 }
 
-/** Sets the download and a worker going, ahead of the first engine. That engine reports any failure. */
-export function prepareEngine(): void {
-  engineModule(() => {}).catch(() => {}); // watched, so that it is counted for a later watcher
-  spareWorker = startWorker();
-  spareWorker.onerror = () => {
-    spareWorker = undefined;
-  };
-}
-
-export function takeWorker(): Worker {
-  const worker = spareWorker ?? startWorker();
-  spareWorker = undefined;
-  return worker;
-}
-
-function startWorker(): Worker {
+export function startWorker(): Worker {
   const url = new URL(WORKER_PATH, import.meta.url);
   if (url.origin === location.origin) return new Worker(url, { type: "module" });
   // A worker must start from its page's own origin, but may import from another.

@@ -1,6 +1,6 @@
 // An Engine is the page's handle on one session, wherever that runs. It can be used at once: what it
 // is asked waits for the wasm. Everything asked or sent in one turn of the event loop travels together.
-import { engineModule, type Progress, takeWorker } from "./download";
+import { engineModule, type Progress, startWorker } from "./download";
 import type { Methods, Phrase } from "./methods.gen";
 import { type Lane, type Output, phrase, type Report, type Request } from "./protocol";
 import { PageEnd } from "./shortcut";
@@ -147,7 +147,7 @@ export class Engine {
   }
 
   private inWorker(): (requests: Request[]) => void {
-    const worker = takeWorker();
+    const worker = startWorker();
     worker.onerror = ({ message }) => this.end(phrase("The engine could not start: {0}", message ?? "no worker"));
     this.stop = () => worker.terminate();
     if (this.options.onOutput && crossOriginIsolated) {
@@ -188,10 +188,13 @@ export class Engine {
   private flush(): void {
     this.flushing = false;
     const frames = this.frames.take();
+    if (this.closed) {
+      this.requests = [];
+      return;
+    }
     if (frames && this.requests.length === 0 && this.shortcut?.offer(frames)) return;
     this.enqueueFrames(frames);
-    if (this.closed) this.requests = [];
-    else if (this.transport && this.requests.length > 0) this.transport(this.requests.splice(0));
+    if (this.transport && this.requests.length > 0) this.transport(this.requests.splice(0));
   }
 
   private receive(reports: Report[]): void {

@@ -9,7 +9,8 @@ import type { Report, Request } from "./protocol";
 // In milliseconds: how long one side waits for the other, and how long the worker stays.
 const patience = 0.5;
 const stretch = 4;
-const longestRest = 127; // messages
+// In messages: how long it may go without listening.
+const longestRest = 127;
 
 // The buffer's first words.
 const STATE = 0;
