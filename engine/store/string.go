@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"strconv"
 	"unsafe"
 
@@ -102,7 +101,9 @@ func decodeString(r *wire.Reader) *String {
 	if form > edited {
 		r.Fail()
 	}
-	return &String{form: form, Data: bytes.Clone(r.Blob())}
+	s := NewString(View(r.Blob()))
+	s.form = form
+	return s
 }
 
 // overwrite returns a copy of text, in old's memory unless that would waste most of it.

@@ -54,7 +54,7 @@ test("beside the peers", async ({ browser }) => {
     for (const page of pages) await page.evaluate((args) => bench.prepare(...args), [workload, roundMilliseconds]);
     for (let round = 0; round < rounds; round++) {
       for (const [i, contender] of contenders.entries()) {
-        if (round === 1) await pages[i].evaluate((time) => bench.resize(time), roundMilliseconds); // now compiled
+        if (round % 10 === 1) await pages[i].evaluate((time) => bench.resize(time), roundMilliseconds); // as it warms
         const { size, milliseconds } = await pages[i].evaluate(() => bench.round());
         best[contender] = Math.max(best[contender], (1000 * size) / milliseconds);
       }
