@@ -156,8 +156,9 @@ func hashOf(key string) uint32 {
 	h := hashSeed + uint64(size)*odd
 	switch {
 	case size >= 8:
-		for at := 0; at < size-8; at += 8 {
-			h = (h ^ wordAt[uint64](key, at)) * odd
+		// Half a word a round: a change in a whole word's top bit would pass the multiply alike for every seed.
+		for at := 0; at < size-8; at += 4 {
+			h = (h ^ uint64(wordAt[uint32](key, at))) * odd
 			h ^= h >> 29
 		}
 		h ^= wordAt[uint64](key, size-8)

@@ -72,3 +72,25 @@ func TestKeysThatDifferInOneByteAreToldApart(t *testing.T) {
 		}
 	}
 }
+
+// Were there a change that a later one cancels for every seed, n of them in a row would make 2ⁿ keys collide.
+func TestNoChangeOfAFewBitsCancelsItself(t *testing.T) {
+	const bits = 8 * 24
+	collides := func(filler string, flips ...int) bool {
+		key := strings.Repeat(filler, bits/8)
+		changed := []byte(key)
+		for _, bit := range flips {
+			changed[bit/8] ^= 1 << (bit % 8)
+		}
+		return hashOf(string(changed)) == hashOf(key)
+	}
+	for a := range bits {
+		for b := range a {
+			for c := range b {
+				if collides("k", a, b, c) && collides("x", a, b, c) {
+					t.Fatalf("bits %d, %d and %d cancel each other", c, b, a)
+				}
+			}
+		}
+	}
+}
