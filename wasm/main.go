@@ -94,7 +94,7 @@ func start(source int32, wall float64) {
 			return
 		}
 		if current = opened; source == fromCrash {
-			current.Skipped(errors.New("the engine died, most likely for lack of memory"))
+			current.Skipped(errors.New("the engine failed or ran out of memory"))
 		}
 	}
 	mailbox.head, mailbox.history = current.Head(), current.Replica().History()

@@ -32,6 +32,7 @@ export const room: Record<string, string> = {
   "You were away for too long, so the room closed your connections.": "你离线太久，房间已关闭你的连接。",
   "The room's data could not be loaded: {0}. Its owner can reset it.": "无法载入房间的数据：{0}。房主可以重置房间。",
   "the engine died, most likely for lack of memory": "引擎崩溃了，很可能是因为内存不足",
+  "the engine failed or ran out of memory": "引擎出错了，或者内存不足",
   "The room has stopped because {0}. It goes on once the owner's tab, or the one that sent the command, has skipped it.":
     "房间已暂停，原因：{0}。房主或发送者的标签页跳过该命令后，房间会继续运行。",
   "This copy of the room differed from its owner's, so it is being rebuilt.": "这份房间副本与房主的不一致，正在重建。",
