@@ -64,6 +64,7 @@ type cause struct {
 type effect struct {
 	engine     uint32
 	writes     int64 // 1 if it changes a key
+	expires    bool  // a key or a field expires
 	actor      outcome
 	bystanders []outcome // only those that were affected
 }
@@ -105,6 +106,12 @@ func (s *memoServer) advance(w *world, milliseconds int64) ([]arrival, error) {
 }
 
 func (s *memoServer) timers(w *world) timers { return s.states[w.engine].timers }
+
+// expiresAKey reports whether a move of the clock that has been played makes anything expire.
+func (s *memoServer) expiresAKey(w *world, milliseconds int64) bool {
+	e := s.effects[cause{engine: w.engine, milliseconds: milliseconds}]
+	return e != nil && e.expires
+}
 
 func (s *memoServer) writes() int64 { return s.wrote }
 
@@ -170,6 +177,7 @@ func (s *memoServer) learn(c cause, command *point) (*effect, error) {
 	defer e.server.Close()
 	before, random, writes := s.states[c.engine].conns, e.server.RandomState(), e.server.Writes()
 	var actor journal.ConnID
+	expires := false
 	if c.link != 0 {
 		actor = before[slices.IndexFunc(before, func(p connPart) bool { return p.part == c.link })].conn
 	}
@@ -185,6 +193,11 @@ func (s *memoServer) learn(c cause, command *point) (*effect, error) {
 	case c.milliseconds == 0:
 		actor = e.connect("")
 	default:
+		widen := widening(&s.seen)
+		e.server.Observe(func(event redis.Event) {
+			expires = expires || event.Kind == redis.KeyExpired
+			widen(event)
+		})
 		e.advance(c.milliseconds)
 	}
 	s.seen |= e.server.SightOfUpkeep()
@@ -195,7 +208,7 @@ func (s *memoServer) learn(c cause, command *point) (*effect, error) {
 
 	output := slices.Clone(e.output)
 	id, after, err := s.intern(e)
-	result := &effect{engine: id, writes: min(e.server.Writes()-writes, 1), actor: s.outcomeFor(connPart{actor, c.link}, after, output)}
+	result := &effect{engine: id, writes: min(e.server.Writes()-writes, 1), expires: expires, actor: s.outcomeFor(connPart{actor, c.link}, after, output)}
 	for _, p := range before {
 		if p.conn == actor || slices.ContainsFunc(result.bystanders, func(o outcome) bool { return o.before == p.part }) {
 			continue

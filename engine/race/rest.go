@@ -9,6 +9,7 @@ package race
 // daemon may yet wake and finish the work. It stands if the graph shows a way on
 // to an end in which they do no more. A change that daemons go on making for
 // ever, such as a heartbeat, is routine and no work, or the work would never be done.
+// But a turn of routine that itself mends the failure, as refreshing a cache does, lifts the doubt.
 
 import "strings"
 
@@ -84,25 +85,51 @@ func (s *Search) noteTrap(trap []int32) (isEnd bool) {
 	return isEnd
 }
 
+// A lead is a state on the way on from a doubt.
+type lead struct {
+	state int32
+	// mendable is false once time may have hidden the failure: a key has expired, or `finally` has passed with no change.
+	mendable bool
+}
+
 // settleDoubts returns the first doubt that stands, and the first that a limit has left open.
 func (s *Search) settleDoubts() (stands, open *finding) {
-	met := map[int32]bool{} // an earlier doubt has found no end beyond these
+	met := map[lead]bool{} // an earlier doubt has found no end beyond these
 	for _, doubt := range s.doubts {
-		for queue := []int32{doubt.state}; len(queue) > 0; queue = queue[1:] {
-			state := &s.states[queue[0]]
-			if s.ends[queue[0]] {
+		for queue := []lead{{doubt.state, len(s.routine) > 0}}; len(queue) > 0; queue = queue[1:] {
+			here, state := queue[0], &s.states[queue[0].state]
+			s.load(here.state)
+			onlyTimePasses := s.rules.atRest(&s.here)
+			staysMendable := here.mendable && (!onlyTimePasses || !s.memo.expiresAKey(&s.here, s.rules.untilNextEvent(&s.here)))
+			if here.mendable && s.rules.atFirstRest(&s.here) && s.finallyGives(here.state, true) {
+				continue
+			}
+			if s.ends[here.state] {
 				return doubt, open
 			}
 			if !state.visited && open == nil {
 				open = doubt
 			}
 			for e := state.first; e < state.last; e++ {
-				chore, changes := s.chores[e]
-				if edge := s.edges[e]; !edge.isFault() && !met[edge.to()] && (!changes || s.routine[chore]) {
-					met[edge.to()], queue = true, append(queue, edge.to())
+				edge := s.edges[e]
+				if chore, changes := s.chores[e]; edge.isFault() || changes && !s.routine[chore] {
+					continue
+				}
+				if next := (lead{edge.to(), staysMendable && (!onlyTimePasses || s.finallyGives(edge.to(), false))}); !met[next] {
+					met[next], queue = true, append(queue, next)
 				}
 			}
 		}
 	}
 	return nil, open
+}
+
+// finallyGives reports whether `finally` surely passes in a state, or surely fails. If it cannot be run, it does neither.
+func (s *Search) finallyGives(id int32, pass bool) bool {
+	if s.lab.work > maxWork {
+		return false
+	}
+	s.load(id)
+	outcome, err := s.judge.ask(FinallyFailed, &s.here, s.groups)
+	return err == nil && (outcome.violation == nil) == pass
 }

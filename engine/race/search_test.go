@@ -11,6 +11,11 @@ count("inside", 1)
 count("inside", -1)
 redis.call("DEL", "lock")`
 
+const (
+	refresher = `while true do redis.call("SET", "cache", redis.call("GET", "db") or 0) sleep(1000) end`
+	fresh     = `assert(redis.call("GET", "cache") == redis.call("GET", "db"), "stale")`
+)
+
 const alone = `assert(counts.inside <= 1, "two inside")`
 
 // Most of these are traps for a reduction: each is violated only in a way that merging too much would hide.
@@ -122,6 +127,23 @@ var verdicts = map[string]struct {
 	"a daemon that does harm in every other turn": {
 		blocks("lua client w daemon", `while true do redis.call("SET", "k", 1) sleep(5) redis.call("DEL", "k") sleep(5) end`,
 			"lua finally", `assert(redis.call("GET", "k"), "deleted")`), Violated, 2, "deleted"},
+	"a daemon that refreshes a cache gets its turn": {
+		blocks("lua client w daemon", refresher, "lua client c", `redis.call("SET", "db", 2)`, "lua finally", fresh), Holds, 0, ""},
+	"a daemon whose script both beats and works": {
+		blocks("lua client w daemon", `while true do redis.call("EVAL", "redis.call('SET', 'beat', 1) redis.call('LPOP', 'q')", 0) sleep(1000) end`,
+			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(redis.call("LLEN", "q") == 0)`), Holds, 0, ""},
+	"a daemon that refreshes a cache only once": {
+		blocks("lua client w daemon", `local v = redis.call("GET", "db") or 0 while true do redis.call("SET", "cache", v) sleep(1000) end`,
+			"lua client c", `redis.call("SET", "db", 2)`, "lua finally", fresh), Violated, 3, "stale"},
+	"a refresh gets no credit for an expiry": {
+		blocks("lua client w daemon", refresher, "lua client c", `redis.call("SET", "db", 2, "PX", 500)`,
+			"lua finally", `assert(redis.call("GET", "db") ~= "2", "still there")`), Violated, 3, "still there"},
+	"a refresh that copies an expiry mends nothing": {
+		blocks("redis", "s> SET db 2 EX 3", "lua client w daemon", `while true do redis.call("SET", "k", 0) redis.call("SET", "k", redis.call("GET", "db") or 0) sleep(1000) end`,
+			"lua finally", `assert(redis.call("GET", "k") ~= "2", "copied")`), Violated, 3, "copied"},
+	"a heartbeat gets no credit for a time to live that runs down": {
+		blocks("redis", "s> SET k 1 EX 5", "lua client w daemon", `while true do redis.call("SET", "beat", 1) sleep(1000) end`,
+			"lua finally", `assert(redis.call("TTL", "k") <= 3, "lives too long")`), Violated, 1, "too long"},
 	"always goes on while a daemon polls": {
 		blocks("lua client w daemon", `redis.call("SET", "k", 1, "EX", 2) count("set", 1) while true do redis.call("BLPOP", "q", 1) end`,
 			"lua always", `assert(counts.set == 0 or redis.call("GET", "k"), "gone")`, "lua finally", `assert(true)`), Violated, 4, "gone"},
