@@ -47,7 +47,8 @@ func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
 	defer e.close()
 	for _, c := range l.race.assertions(kind) {
 		r := l.take(l.globals.assertion)
-		r.evidence, e.chunk, e.variables = e, c, nil
+		e.hangUp() // a SELECT must not reach into the next block
+		r.evidence, e.chunk, e.variables, e.commands = e, c, nil, nil
 		status := l.start(r, c)
 		at := &point{chunk: c, line: r.Line()}
 		var err error
@@ -55,26 +56,46 @@ func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
 		if status != lua.Finished || failure != nil {
 			err = r.conclude(status, at)
 		}
+		complaint := complaintIn(result, kind)
 		if l.release(r); err != nil {
 			return nil, err
 		}
 		if at.kind == raises {
 			return violationAt(kind, phrase.New("{0}", at.text), "", at), nil
 		}
-		if result == lua.Bool(false) { // `return a == b` was surely meant as an assertion
+		if complaint != nil {
 			at.line = strings.Count(strings.TrimSpace(c.block.Body), "\n") + 1
-			return violationAt(kind, phrase.New("the {0} block returned false", kind), "", at), nil
+			return violationAt(kind, complaint, "", at), nil
 		}
 	}
 	return nil, nil
 }
 
+// complaintIn reads what a block returned: `return a == b` and `return redis.error_reply(…)` were surely meant as assertions.
+func complaintIn(result lua.Value, kind ViolationKind) *phrase.Phrase {
+	if result == lua.Bool(false) {
+		return phrase.New("the {0} block returned false", kind)
+	}
+	if t := lua.AsTable(result); t != nil {
+		if message, ok := t.Field("err").(lua.String); ok {
+			return phrase.New("{0}", string(message))
+		}
+	}
+	return nil
+}
+
+func (e *evidence) hangUp() {
+	if e.conn != 0 {
+		cmp.Or(e.shared, e.copied).write(journal.Disconnect, e.conn, "")
+		e.conn = 0
+	}
+}
+
 func (e *evidence) close() {
-	switch {
-	case e.copied != nil:
+	if e.copied != nil {
 		e.copied.server.Close()
-	case e.conn != 0:
-		e.shared.write(journal.Disconnect, e.conn, "")
+	} else {
+		e.hangUp()
 	}
 }
 

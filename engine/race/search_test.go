@@ -154,6 +154,12 @@ var verdicts = map[string]struct {
 		blocks("lua client a", `sleep(10)`, "lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "w runs for ever"},
 	"an assertion that returns false": {
 		blocks("lua client a x2", `count("n", 1)`, "lua always", `return counts.n <= 1`), Violated, 2, "returned false"},
+	"an assertion that returns an error reply": {
+		blocks("lua client a x2", `count("n", 1)`, "lua always", `if counts.n > 1 then return redis.error_reply("oversold") end`), Violated, 2, "oversold"},
+	"an assertion that returns a status reply": {blocks("lua client a", `count("n", 1)`, "lua always", `return redis.status_reply("OK")`), Holds, 0, ""},
+	"a block does not inherit the database of the one before": {
+		blocks("lua client a", `redis.call("SET", "lock", 1)`, "lua finally", `redis.call("SELECT", 1)`,
+			"lua finally", `assert(not redis.call("GET", "lock"), "left behind")`), Violated, 1, "left behind"},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
