@@ -131,6 +131,8 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"misspelt set-up":   {blocks("reids", "a> PING", "lua client a", ping), 1, "did you mean ```redis"},
 		"titled set-up":     {blocks("redis setup", "a> PING", "lua client a", ping), 1, "did you mean ```redis"},
 		"no word client":    {blocks("lua client a", ping, "lua buyer x2", ping), 4, "did you mean ```lua client"},
+		"another word":      {blocks("lua client a", ping, "lua invariant", "assert(false)"), 4, "```lua invariant is only shown"},
+		"only a name":       {blocks("lua client a", ping, "lua buyer", ping), 4, "```lua buyer is only shown"},
 		"curly quotes":      {blocks("lua client a", `redis.call("你好", “k”)`), 2, "“k”) has typographic quotes"},
 		"full-width comma":  {blocks("lua client a", `redis.call("“"，1)`), 2, "， can stand only in a string"},
 		"odd setting":       {blocks("lua client a", ping, "load", "delay soon"), 5, "delay must be a time"},

@@ -4,6 +4,8 @@ export const race: Record<string, string> = {
     "这不是竞态：客户端程序要写在以 ```lua client NAME 开头的代码块里",
   "a block that starts with {0} is only shown; did you mean {1}?":
     "以 {0} 开头的代码块只会显示，不会运行；你想写的是 {1} 吗？",
+  "a block that starts with {0} is only shown; to run it, follow lua with client, always, finally or script, and to show it, with nothing":
+    "以 {0} 开头的代码块只会显示，不会运行；要运行它，请在 lua 后面写 client、always、finally 或 script；只想显示，就只写 lua",
   "a client needs a name made of letters, digits, _ and -, as in: lua client buyer x2":
     "客户端需要一个由字母、数字、_ 和 - 组成的名字，例如：lua client buyer x2",
   "a client's name may be followed by a number such as x3 and then by daemon, but not by {0}":
