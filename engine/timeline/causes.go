@@ -51,6 +51,9 @@ func (t *Timeline) spoiled(e redis.Event) {
 	switch key := short(e.Key); change.client {
 	case nil:
 		why = says("{0} expired after {1} watched it, so EXEC ran nothing.", key, watcher.client)
+		if t.onlyFieldsExpired {
+			why = says("Fields of {0} expired after {1} watched it, so EXEC ran nothing.", key, watcher.client)
+		}
 	case watcher.client:
 		why = says("{0} changed {1} itself after watching it, so EXEC ran nothing.", watcher.client, key)
 	default:
@@ -66,7 +69,7 @@ func (t *Timeline) spoiled(e redis.Event) {
 func (t *Timeline) woken(c *conn, e redis.Event) {
 	s := t.replyStep(c)
 	s.touch(e.Key)
-	if from := t.keys.lastWrite(keyID{e.DB, e.Key}, e.Other); from != nil && from.client != nil {
+	if from := t.keys.waker(keyID{e.DB, e.Key}, e.Other, c.run.top); from != nil {
 		s.explain(says("{0}'s {1} on {2} woke {3}.", from.client, from.commandName(), short(e.Key), c.client), from)
 	}
 }
@@ -83,7 +86,7 @@ func (t *Timeline) released(c *conn, e redis.Event) {
 func (t *Timeline) expired(e redis.Event) {
 	key, name := keyID{e.DB, e.Key}, short(e.Key)
 	what, change := says("{0} expired.", name), removed
-	if e.Text == "hexpired" {
+	if t.onlyFieldsExpired = e.Text == "hexpired"; t.onlyFieldsExpired {
 		what, change = says("Fields of {0} expired.", name), wrote
 	}
 	if t.expiries++; t.expiries <= maxExpiries+1 {
@@ -91,7 +94,7 @@ func (t *Timeline) expired(e redis.Event) {
 	}
 	if t.expiries <= maxExpiries {
 		t.lastExpiry.text = name
-		t.lastExpiry.explain(what, t.keys.lastWrite(key, 0))
+		t.lastExpiry.explain(what, t.keys.lastWrite(key))
 	}
 	t.lastChange = t.lastExpiry
 	t.access(key, t.lastExpiry, change)

@@ -76,13 +76,32 @@ func (h *keyHistory) recent(key keyID, yield func(*access) bool) {
 	}
 }
 
-// lastWrite returns the step that last changed a key, among those of one connection unless that is 0.
-func (h *keyHistory) lastWrite(key keyID, by journal.ConnID) (write *step) {
+// lastWrite returns the step that last changed a key.
+func (h *keyHistory) lastWrite(key keyID) (write *step) {
 	h.recent(key, func(a *access) bool {
-		if a.kind != looked && (by == 0 || a.step.conn == by) {
+		if a.kind != looked {
 			write = a.step
 		}
 		return write == nil
+	})
+	return write
+}
+
+// waker returns the write with which a connection ended a wait that began at a step. That is
+// its last one, unless a transaction or script has gone on from adding to trimming.
+func (h *keyHistory) waker(key keyID, by journal.ConnID, waiting *step) (write *step) {
+	h.recent(key, func(a *access) bool {
+		switch s := a.step; {
+		case s.id < waiting.id || write != nil && (s.entry != write.entry || a.kind == removed):
+			return false
+		case a.kind == looked || s.conn != by || s.client == nil:
+		case s.is("lpush", "rpush", "lmove", "rpoplpush", "zadd", "zincrby", "xadd"):
+			write = s
+			return false
+		case write == nil:
+			write = s
+		}
+		return true
 	})
 	return write
 }
@@ -165,7 +184,7 @@ func (t *Timeline) written(c *conn, e redis.Event) {
 		t.explainAbsence(s, key)
 	}
 	kind := wrote
-	if e.Text == "del" {
+	if e.Text == "del" || e.Text == "rename_from" || e.Text == "move_from" {
 		kind = removed
 	}
 	t.access(key, s, kind)
@@ -210,15 +229,29 @@ func replacedParts(s *step) (parts []string, replaces bool) {
 		return nil, !hasOption(s.args[3:], "nx", "get", "ifeq", "ifne", "ifdeq", "ifdne")
 	case s.is("setex", "psetex", "mset", "del", "unlink"):
 		return nil, true
-	case s.is("hset", "hmset"):
-		for i := 2; i < len(s.args); i += 2 {
+	case s.is("hset", "hmset", "zadd"):
+		first, stride := partsOf(s)
+		for i := first; i < len(s.args) && len(parts) < maxKeys; i += stride {
 			parts = append(parts, s.args[i])
 		}
-		return parts[:min(len(parts), maxKeys)], true
-	case s.is("zadd"):
-		return s.args[len(s.args)-1:], !hasOption(s.args[2:len(s.args)-2], "nx", "gt", "lt", "incr")
+		return parts, !hasOption(s.args[2:first], "nx", "gt", "lt", "incr")
 	}
 	return nil, false
+}
+
+// partsOf says which of a command's arguments may name fields or members, and so are no values or scores.
+func partsOf(s *step) (first, stride int) {
+	switch {
+	case s.is("hset", "hmset", "hsetnx", "hincrby", "hincrbyfloat"):
+		return 2, 2
+	case s.is("zadd", "zincrby"):
+		score := 2
+		for score < len(s.args) && hasOption(s.args[score:score+1], "nx", "xx", "gt", "lt", "ch", "incr") {
+			score++
+		}
+		return score + 1, 2
+	}
+	return 2, 1
 }
 
 func hasOption(args []string, options ...string) bool {
@@ -227,6 +260,13 @@ func hasOption(args []string, options ...string) bool {
 
 // concerns reports whether s read or wrote any of the parts of its key, or all of it.
 func concerns(s *step, parts []string) bool {
-	return parts == nil || s.is("hgetall", "hvals", "zrange", "zrevrange") ||
-		slices.ContainsFunc(s.args[min(2, len(s.args)):], func(arg string) bool { return slices.Contains(parts, arg) })
+	if parts == nil || s.is("hgetall", "hvals", "zrange", "zrevrange") {
+		return true
+	}
+	for i, stride := partsOf(s); i < len(s.args); i += stride {
+		if slices.Contains(parts, s.args[i]) {
+			return true
+		}
+	}
+	return false
 }

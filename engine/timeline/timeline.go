@@ -51,6 +51,8 @@ type Timeline struct {
 	expiries   int
 	arrivals   int
 	matching   int
+
+	onlyFieldsExpired bool // in the latest expiry
 }
 
 type undo struct {

@@ -105,6 +105,8 @@ func TestCauses(t *testing.T) {
 			"4<2 a changed k itself after watching it, so EXEC ran nothing."}},
 		"WATCH spoiled by expiry": {"a> SET k 1 PX 5; a> WATCH k; @advance 9; a> MULTI; a> EXEC", []string{
 			"3<1 k expired.", "5<3 k expired after a watched it, so EXEC ran nothing."}},
+		"WATCH spoiled by a field's expiry": {"a> HSET k f 1 g 2; a> HPEXPIRE k 5 FIELDS 1 f; a> WATCH k; @advance 9; a> MULTI; a> EXEC", []string{
+			"4<2 Fields of k expired.", "6<4 Fields of k expired after a watched it, so EXEC ran nothing."}},
 		"WATCH spoiled by a flush": {"a> SET k 1; a> WATCH k; b> FLUSHALL; a> MULTI; a> EXEC", []string{
 			"3<0 This spoils a's WATCH on k.", "5<3 b changed k after a watched it, so EXEC ran nothing."}},
 		"refused while queueing": {"a> MULTI; a> GET; a> EXEC", []string{"3<2 GET was refused while queueing, so EXEC ran nothing."}},
@@ -114,6 +116,12 @@ func TestCauses(t *testing.T) {
 		"wake-ups": {"a> BLPOP q 0; b> BLPOP q 0; c> RPUSH q 1 2", []string{"4<3 c's RPUSH on q woke a.", "5<3 c's RPUSH on q woke b."}},
 		"chain of wake-ups": {"a> BLMOVE q r LEFT LEFT 0; b> BLPOP r 0; c> RPUSH q 1", []string{
 			"4<3 c's RPUSH on q woke a.", "5<4 a's BLMOVE on r woke b."}},
+		"a trim wakes nobody": {"a> BLPOP q 0; b> BLPOP q 0; c> MULTI; c> LPUSH q 1 2; c> LTRIM q 0 9; c> EXEC", []string{
+			"9<7 c's LPUSH on q woke a.", "10<7 c's LPUSH on q woke b."}},
+		"an earlier write wakes nobody": {
+			"b> XADD s 1 f v; b> XGROUP CREATE s g $; a> XREADGROUP GROUP g a BLOCK 0 STREAMS s >; b> XGROUP DESTROY s g", nil},
+		"an entry that becomes claimable was not written": {
+			"b> XGROUP CREATE s g 0 MKSTREAM; b> XADD s 1 f v; b> XREADGROUP GROUP g b STREAMS s >; a> XREADGROUP GROUP g a BLOCK 0 CLAIM 500 STREAMS s >; @advance 900", nil},
 		"timeout":   {"a> BLPOP q 1; @advance 1001", []string{"2<0 Nothing came before the timeout."}},
 		"unblocked": {"a> BLPOP q 0; b> CLIENT UNBLOCK 1", []string{"3<2 b unblocked a."}},
 
@@ -139,6 +147,7 @@ func TestCauses(t *testing.T) {
 		"lost update":                  {"a> GET k; b> INCR k; a> SET k 1", []string{"3<2 " + lostUpdate}},
 		"lost update in a transaction": {"a> GET k; b> SET k 2; a> MULTI; a> SET k 1; a> EXEC", []string{"6<2 " + lostUpdate}},
 		"lost update of a field":       {"a> HGET k f; b> HSET k f 1; b> HSET k g 1; a> HSET k f 2", []string{"4<2 " + lostUpdate}},
+		"lost update of a member":      {"a> ZSCORE k m; b> ZINCRBY k 1 m; a> ZADD k 1 m 2 n", []string{"3<2 " + lostUpdate}},
 		"deleting another's lock": {"a> GET k; b> SET k b; a> DEL k", []string{
 			"3<2 a read k, then b wrote it, and now a has deleted b's newer value."}},
 		"releasing a lock that ran out": {"a> SET k a NX PX 5; @advance 9; b> SET k b NX; a> DEL k", []string{
@@ -148,6 +157,9 @@ func TestCauses(t *testing.T) {
 		"no loss in INCR":             {"a> GET k; b> SET k 2; a> INCR k", nil},
 		"no loss in a condition":      {"a> GET k; b> SET k 2; a> SET k 3 IFEQ 2", nil},
 		"no loss of another field":    {"a> HGETALL k; b> HSET k g 1; a> HSET k f 2", nil},
+		"no loss for a like value":    {"a> HGET k 1; b> HSET k 2 1; b> HINCRBY k 3 1; a> HSET k 1 5", nil},
+		"no loss for a like score":    {"a> ZSCORE k 7; b> ZADD k 7 8; b> ZINCRBY k 7 9; a> ZADD k 1 7", nil},
+		"no loss of a renamed value":  {"a> SET k 1; a> GET k; b> RENAME k old; a> SET k 3", nil},
 		"no loss of a deleted value":  {"a> GET k; b> SET k 2; b> DEL k; a> SET k 3", nil},
 		"no loss of a new TTL":        {"a> SET k 1; a> GET k; b> EXPIRE k 9; a> SET k 3 KEEPTTL", nil},
 		"no loss in another database": {"a> GET k; b> SELECT 1; b> SET k 2; a> SET k 3", nil},

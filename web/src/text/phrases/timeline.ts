@@ -4,6 +4,8 @@ export const timeline: Record<string, string> = {
   "{0} changed {1} itself after watching it, so EXEC ran nothing.":
     "{0} 监视 {1} 之后自己修改了它，所以 EXEC 什么也没有执行。",
   "{0} expired after {1} watched it, so EXEC ran nothing.": "{1} 监视 {0} 之后它过期了，所以 EXEC 什么也没有执行。",
+  "Fields of {0} expired after {1} watched it, so EXEC ran nothing.":
+    "{1} 监视 {0} 之后它的部分字段过期了，所以 EXEC 什么也没有执行。",
   "This spoils {0}'s WATCH on {1}.": "这使 {0} 对 {1} 的 WATCH 失效。",
   "{0} was refused while queueing, so EXEC ran nothing.": "{0} 在排队时被拒绝，所以 EXEC 什么也没有执行。",
   "{0} failed inside EXEC, and the other commands still ran. Redis does not roll back.":
