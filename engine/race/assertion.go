@@ -153,14 +153,14 @@ func (l *lab) assertionVariable(s *lua.State, name string) lua.Value {
 	if v := e.variables[name]; v != nil {
 		return v
 	}
-	t := s.NewTable(0)
+	t, absent := s.NewTable(0), lua.Nil
 	switch name {
 	case "counts":
 		e.read |= readsCounts
 		for _, c := range e.counters {
 			t.SetField(c.Name, lua.Number(c.Value))
 		}
-		t.SetMetatable(lua.ReadOnly(lua.Function("__index", func(s *lua.State) int { return s.Return(lua.Number(0)) })))
+		absent = lua.Number(0)
 	case "results":
 		e.read |= readsResults
 		for i, seat := range l.seats {
@@ -171,6 +171,10 @@ func (l *lab) assertionVariable(s *lua.State, name string) lua.Value {
 	default:
 		return nil
 	}
+	t.SetMetatable(lua.ReadOnly(lua.Function("__index", func(s *lua.State) int {
+		l.noteMissing(name, s.Arg(2))
+		return s.Return(absent)
+	})))
 	if e.variables == nil {
 		e.variables = map[string]lua.Value{}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"redlane/engine/phrase"
+	"redlane/engine/redis"
 )
 
 // Verdict is the outcome of a search.
@@ -63,8 +64,13 @@ func (s *Search) conclude() (*Report, error) {
 			report.Depth = min(report.Depth, int(s.states[open.state].depth)-1)
 		}
 		report.Depth = max(report.Depth, 0)
-	case s.options.NoReduction:
-		report.Schedules = s.countOrderings()
+	default:
+		if s.options.NoReduction {
+			report.Schedules = s.countOrderings()
+		}
+		if names := s.neverSet(); len(names) > 0 {
+			report.Assumed = append(report.Assumed, phrase.New("there is no slip in these names, which assertions read and programs never set: {0}", listed(names)))
+		}
 	}
 	return report, nil
 }
@@ -227,6 +233,9 @@ func (s *Search) advice() *phrase.Phrase {
 	const longRun = 50 // replies in a row, none of which brought a program back to where it had been
 	if p := s.lab.deepest; p != nil && p.depth >= longRun {
 		return phrase.New("{0} can go round the loop at line {1} without ever repeating itself; bound it, as in: for attempt = 1, 5 do", p.chunk.name, p.fileLine())
+	}
+	if s.depth >= longRun && s.sight.Covers(redis.SeesClock) && s.race.hasDaemons() {
+		return phrase.New("a command sees the clock, as those of streams do, so no poll is like the one before; let a daemon wait without a time-out, as with BLOCK 0, or bound its loop")
 	}
 	if s.depth >= longRun {
 		return phrase.New("a loop keeps changing a key, a counter or the clock that a command reads, or polls all through a long time to live; shorten that time, or bound the loop, as in: for attempt = 1, 5 do")

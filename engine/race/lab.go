@@ -47,7 +47,8 @@ type lab struct {
 	fingerprinter lua.Fingerprinter
 	requestIDs    map[string]uint32
 
-	drew     bool // something called math.random
+	drew     bool     // something called math.random
+	missing  []string // what assertions have looked for in vain
 	deepest  *point
 	replayed int
 	work     int

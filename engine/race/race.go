@@ -11,6 +11,7 @@
 package race
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -120,7 +121,7 @@ func (r *Race) read(b *scenario.Block) error {
 		}
 		compiled, err := compile(b, b.Words[1])
 		*assertions = append(*assertions, compiled)
-		return err
+		return cmp.Or(err, checkNotListed(b))
 	case scenario.Script:
 		_, err := compile(b, b.Words[2])
 		return err

@@ -160,6 +160,9 @@ var verdicts = map[string]struct {
 	"a block does not inherit the database of the one before": {
 		blocks("lua client a", `redis.call("SET", "lock", 1)`, "lua finally", `redis.call("SELECT", 1)`,
 			"lua finally", `assert(not redis.call("GET", "lock"), "left behind")`), Violated, 1, "left behind"},
+	"the length of one result, and of a list of the block's own": {
+		blocks("lua client a", `return "ab"`, "lua finally", `assert(#results.a == #results["a"]) -- not #results`,
+			"lua finally", `local results = {1} assert(#results == 1)`), Holds, 0, ""},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
@@ -290,6 +293,30 @@ func TestTheSeedIsStatedOnlyIfSomethingWasDrawn(t *testing.T) {
 		}
 		if stated != want {
 			t.Errorf("%s: the seed is stated: %v", program, stated)
+		}
+	}
+}
+
+func TestAVerdictNamesWhatAssertionsReadAndNothingSets(t *testing.T) {
+	for assertion, want := range map[string]string{
+		`assert(counts.sodl <= 1)`:                                 "counts.sodl",
+		`assert(results.buyer ~= "oversold" and results[1] ~= 0)`:  "results.buyer, results[1]",
+		`assert(counts.sold <= 2 and results.buyer2 ~= "refused")`: "",
+	} {
+		report := check(t, blocks("lua client buyer x2", `count("sold", 1)`, "lua always", assertion), Options{})
+		last := report.Assumed[len(report.Assumed)-1].Error()
+		if _, names, _ := strings.Cut(last, "never set: "); names != want {
+			t.Errorf("%s: %s", assertion, last)
+		}
+	}
+}
+
+func TestAdviceTellsAStreamReaderToBlock(t *testing.T) {
+	for wait, want := range map[string]Verdict{"1000": Incomplete, "0": Holds} {
+		report := check(t, blocks("redis", "s> XGROUP CREATE log g 0 MKSTREAM", "lua client p", `redis.call("XADD", "log", "*", "n", 1)`,
+			"lua client w daemon", `while true do redis.call("XREADGROUP", "GROUP", "g", "w", "BLOCK", `+wait+`, "STREAMS", "log", ">") end`), Options{MaxDepth: 60})
+		if report.Verdict != want || want == Incomplete && !strings.Contains(report.Advice.Error(), "BLOCK 0") {
+			t.Errorf("BLOCK %s: %s, %v", wait, report.Verdict, report.Advice)
 		}
 	}
 }

@@ -6,6 +6,8 @@ export const race: Record<string, string> = {
     "以 {0} 开头的代码块只会显示，不会运行；你想写的是 {1} 吗？",
   "a block that starts with {0} is only shown; to run it, follow lua with client, always, finally or script, and to show it, with nothing":
     "以 {0} 开头的代码块只会显示，不会运行；要运行它，请在 lua 后面写 client、always、finally 或 script；只想显示，就只写 lua",
+  "results goes by the clients' names and is no list; loop over it with pairs(results)":
+    "results 以客户端的名字为键，不是列表；请用 pairs(results) 遍历",
   "a client needs a name made of letters, digits, _ and -, as in: lua client buyer x2":
     "客户端需要一个由字母、数字、_ 和 - 组成的名字，例如：lua client buyer x2",
   "a client's name may be followed by a number such as x3 and then by daemon, but not by {0}":
@@ -70,6 +72,8 @@ export const race: Record<string, string> = {
   "random numbers are those of seed {0}, and no other draws were tried": "随机数来自种子 {0}，没有尝试其他取值",
   "there is no always or finally block, so only the programs' own errors and waiting for ever count":
     "没有 always 或 finally 块，因此只检查程序自身的错误和永久等待",
+  "there is no slip in these names, which assertions read and programs never set: {0}":
+    "断言读取了这些名字，而程序从未设置过它们，假定并非笔误：{0}",
   "the limit of {0} replayed steps came first": "先达到了重放 {0} 步的上限",
   "the limit of {0} states came first": "先达到了 {0} 个状态的上限",
   "the limit of {0} steps in one ordering came first": "先达到了单个顺序 {0} 步的上限",
@@ -80,6 +84,8 @@ export const race: Record<string, string> = {
   "the search was stopped": "搜索被中止",
   "{0} can go round the loop at line {1} without ever repeating itself; bound it, as in: for attempt = 1, 5 do":
     "{0} 可以在第 {1} 行的循环里一直转下去而状态从不重复；请限制次数，例如：for attempt = 1, 5 do",
+  "a command sees the clock, as those of streams do, so no poll is like the one before; let a daemon wait without a time-out, as with BLOCK 0, or bound its loop":
+    "有命令会读到时钟（流的命令都是如此），所以每次轮询都与上一次不同；请让 daemon 不设超时地等待（如 BLOCK 0），或给它的循环加上次数限制",
   "a loop keeps changing a key, a counter or the clock that a command reads, or polls all through a long time to live; shorten that time, or bound the loop, as in: for attempt = 1, 5 do":
     "有循环在不断改变键、计数器或命令读到的时钟，或者在很长的存活时间里一直轮询；请缩短存活时间，或给循环加上次数限制，例如：for attempt = 1, 5 do",
   "try fewer clients, steps or faults; copies of a client that read neither me nor id are much cheaper to check":
