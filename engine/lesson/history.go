@@ -18,13 +18,13 @@ import (
 // maxHistory is the number of steps, and of the timeline's steps, that a goal is given at most.
 const maxHistory = 2000
 
-// The script that a goal runs in. It returns nothing if the goal is met, and otherwise the reason.
+// The script that a goal runs in. It returns nothing if the goal is met, and otherwise the reason, or 0 for false.
 const (
 	beforeGoal = `local history = cjson.decode(ARGV[1])
 for _, step in ipairs(history) do
   if step.kind == "command" then
-    step.command, step.key = step.text:match("^(%S*)%s*(%S*)")
-    step.command = step.command:upper()
+    local command, rest = step.text:match("^(%S*)%s*(.*)")
+    step.command, step.key = command:upper(), rest:match('^"([^"\\]*)"') or rest:match("^%S*")
   end
   step.alarm, step.lostUpdate = false, false
   for _, cause in ipairs(step.causes or {}) do
@@ -44,7 +44,9 @@ local met, reason = pcall(function()
 `
 	afterGoal = `
 end)
-if not met then return type(reason) == "table" and reason.err or tostring(reason) end`
+if type(reason) == "table" and reason.err then return tostring(reason.err) end
+if not met then return tostring(reason) end
+if reason == false then return 0 end`
 )
 
 func (p *Part) judgeHistory(source string) (Verdict, error) {
@@ -110,6 +112,8 @@ func (c *Challenge) askGoal(engine *scenario.Engine, history []timeline.Step) (V
 		case r.Client != judge || r.Closed:
 		case r.Value.Kind == resp.KindNull:
 			return Verdict{Solved: true}, err
+		case r.Value.Kind == resp.KindInt:
+			return Verdict{Reason: phrase.New("the {0} block returned false", "goal")}, err
 		case r.Value.Kind == resp.KindError:
 			return Verdict{}, phrase.New("the goal could not be checked: {0}", r.Value.Text)
 		default:

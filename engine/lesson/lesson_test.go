@@ -114,6 +114,23 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestGoals(t *testing.T) {
+	for goal, want := range map[string]string{
+		`return redis.call("GET", "n") == "2"`:                  "the goal block returned false",
+		`return redis.error_reply("NOT yet")`:                   "NOT yet",
+		`return redis.call("GET", "my key") == "1"`:             "",
+		`assert(find{command = "SET", key = "my key"}, "none")`: "",
+		`assert(find{command = "PING", key = ""}, "none")`:      "",
+	} {
+		p := parse(t, "```challenge reach\n```\n```lua goal\n"+goal+"\n```\n<details><summary>Solution</summary>\n\n"+
+			"```redis solution\na> set 'my key' 1\na> PING\n```\n</details>\n").Parts[0]
+		v, err := p.Judge(p.Challenge.Solution)
+		if err != nil || v.Solved != (want == "") || !v.Solved && v.Reason.Error() != want {
+			t.Errorf("%s: %+v, %v", goal, v, err)
+		}
+	}
+}
+
 func TestMistakesOfAuthors(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"challenge reach", "challenge rech", "line 37: challenge is followed by"},
