@@ -85,7 +85,7 @@ export const race: Record<string, string> = {
   "{0} can go round the loop at line {1} without ever repeating itself; bound it, as in: for attempt = 1, 5 do":
     "{0} 可以在第 {1} 行的循环里一直转下去而状态从不重复；请限制次数，例如：for attempt = 1, 5 do",
   "a command sees the clock, as those of streams do, so no poll is like the one before; let a daemon wait without a time-out, as with BLOCK 0, or bound its loop":
-    "有命令会读到时钟（流的命令都是如此），所以每次轮询都与上一次不同；请让 daemon 不设超时地等待（如 BLOCK 0），或给它的循环加上次数限制",
+    "有命令会读到时钟（流的命令都是如此），所以每次轮询都与上一次不同；请让常驻客户端不设超时地等待（如 BLOCK 0），或给它的循环加上次数限制",
   "a loop keeps changing a key, a counter or the clock that a command reads, or polls all through a long time to live; shorten that time, or bound the loop, as in: for attempt = 1, 5 do":
     "有循环在不断改变键、计数器或命令读到的时钟，或者在很长的存活时间里一直轮询；请缩短存活时间，或给循环加上次数限制，例如：for attempt = 1, 5 do",
   "try fewer clients, steps or faults; copies of a client that read neither me nor id are much cheaper to check":
