@@ -11,6 +11,11 @@ count("inside", 1)
 count("inside", -1)
 redis.call("DEL", "lock")`
 
+const (
+	refresher = `while true do redis.call("SET", "cache", redis.call("GET", "db") or 0) sleep(1000) end`
+	fresh     = `assert(redis.call("GET", "cache") == redis.call("GET", "db"), "stale")`
+)
+
 const alone = `assert(counts.inside <= 1, "two inside")`
 
 // Most of these are traps for a reduction: each is violated only in a way that merging too much would hide.
@@ -122,6 +127,23 @@ var verdicts = map[string]struct {
 	"a daemon that does harm in every other turn": {
 		blocks("lua client w daemon", `while true do redis.call("SET", "k", 1) sleep(5) redis.call("DEL", "k") sleep(5) end`,
 			"lua finally", `assert(redis.call("GET", "k"), "deleted")`), Violated, 2, "deleted"},
+	"a daemon that refreshes a cache gets its turn": {
+		blocks("lua client w daemon", refresher, "lua client c", `redis.call("SET", "db", 2)`, "lua finally", fresh), Holds, 0, ""},
+	"a daemon whose script both beats and works": {
+		blocks("lua client w daemon", `while true do redis.call("EVAL", "redis.call('SET', 'beat', 1) redis.call('LPOP', 'q')", 0) sleep(1000) end`,
+			"lua client p", `redis.call("RPUSH", "q", 1, 2)`, "lua finally", `assert(redis.call("LLEN", "q") == 0)`), Holds, 0, ""},
+	"a daemon that refreshes a cache only once": {
+		blocks("lua client w daemon", `local v = redis.call("GET", "db") or 0 while true do redis.call("SET", "cache", v) sleep(1000) end`,
+			"lua client c", `redis.call("SET", "db", 2)`, "lua finally", fresh), Violated, 3, "stale"},
+	"a refresh gets no credit for an expiry": {
+		blocks("lua client w daemon", refresher, "lua client c", `redis.call("SET", "db", 2, "PX", 500)`,
+			"lua finally", `assert(redis.call("GET", "db") ~= "2", "still there")`), Violated, 3, "still there"},
+	"a refresh that copies an expiry mends nothing": {
+		blocks("redis", "s> SET db 2 EX 3", "lua client w daemon", `while true do redis.call("SET", "k", 0) redis.call("SET", "k", redis.call("GET", "db") or 0) sleep(1000) end`,
+			"lua finally", `assert(redis.call("GET", "k") ~= "2", "copied")`), Violated, 3, "copied"},
+	"a heartbeat gets no credit for a time to live that runs down": {
+		blocks("redis", "s> SET k 1 EX 5", "lua client w daemon", `while true do redis.call("SET", "beat", 1) sleep(1000) end`,
+			"lua finally", `assert(redis.call("TTL", "k") <= 3, "lives too long")`), Violated, 1, "too long"},
 	"always goes on while a daemon polls": {
 		blocks("lua client w daemon", `redis.call("SET", "k", 1, "EX", 2) count("set", 1) while true do redis.call("BLPOP", "q", 1) end`,
 			"lua always", `assert(counts.set == 0 or redis.call("GET", "k"), "gone")`, "lua finally", `assert(true)`), Violated, 4, "gone"},
@@ -132,6 +154,15 @@ var verdicts = map[string]struct {
 		blocks("lua client a", `sleep(10)`, "lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "w runs for ever"},
 	"an assertion that returns false": {
 		blocks("lua client a x2", `count("n", 1)`, "lua always", `return counts.n <= 1`), Violated, 2, "returned false"},
+	"an assertion that returns an error reply": {
+		blocks("lua client a x2", `count("n", 1)`, "lua always", `if counts.n > 1 then return redis.error_reply("oversold") end`), Violated, 2, "oversold"},
+	"an assertion that returns a status reply": {blocks("lua client a", `count("n", 1)`, "lua always", `return redis.status_reply("OK")`), Holds, 0, ""},
+	"a block does not inherit the database of the one before": {
+		blocks("lua client a", `redis.call("SET", "lock", 1)`, "lua finally", `redis.call("SELECT", 1)`,
+			"lua finally", `assert(not redis.call("GET", "lock"), "left behind")`), Violated, 1, "left behind"},
+	"the length of one result, and of a list of the block's own": {
+		blocks("lua client a", `return "ab"`, "lua finally", `assert(#results.a == #results["a"]) -- not #results`,
+			"lua finally", `local results = {1} assert(#results == 1)`), Holds, 0, ""},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
@@ -262,6 +293,30 @@ func TestTheSeedIsStatedOnlyIfSomethingWasDrawn(t *testing.T) {
 		}
 		if stated != want {
 			t.Errorf("%s: the seed is stated: %v", program, stated)
+		}
+	}
+}
+
+func TestAVerdictNamesWhatAssertionsReadAndNothingSets(t *testing.T) {
+	for assertion, want := range map[string]string{
+		`assert(counts.sodl <= 1)`:                                 "counts.sodl",
+		`assert(results.buyer ~= "oversold" and results[1] ~= 0)`:  "results.buyer, results[1]",
+		`assert(counts.sold <= 2 and results.buyer2 ~= "refused")`: "",
+	} {
+		report := check(t, blocks("lua client buyer x2", `count("sold", 1)`, "lua always", assertion), Options{})
+		last := report.Assumed[len(report.Assumed)-1].Error()
+		if _, names, _ := strings.Cut(last, "never set: "); names != want {
+			t.Errorf("%s: %s", assertion, last)
+		}
+	}
+}
+
+func TestAdviceTellsAStreamReaderToBlock(t *testing.T) {
+	for wait, want := range map[string]Verdict{"1000": Incomplete, "0": Holds} {
+		report := check(t, blocks("redis", "s> XGROUP CREATE log g 0 MKSTREAM", "lua client p", `redis.call("XADD", "log", "*", "n", 1)`,
+			"lua client w daemon", `while true do redis.call("XREADGROUP", "GROUP", "g", "w", "BLOCK", `+wait+`, "STREAMS", "log", ">") end`), Options{MaxDepth: 60})
+		if report.Verdict != want || want == Incomplete && !strings.Contains(report.Advice.Error(), "BLOCK 0") {
+			t.Errorf("BLOCK %s: %s, %v", wait, report.Verdict, report.Advice)
 		}
 	}
 }
