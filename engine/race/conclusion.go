@@ -7,6 +7,7 @@ package race
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"redlane/engine/phrase"
 	"redlane/engine/redis"
@@ -224,6 +225,11 @@ func (s *Search) assumptions() []*phrase.Phrase {
 	}
 	if len(s.race.always)+len(s.race.finally) == 0 {
 		assumed = append(assumed, phrase.New("there is no always or finally block, so only the programs' own errors and waiting for ever count"))
+	}
+	for i := range s.race.File.Blocks {
+		if b := &s.race.File.Blocks[i]; mayBeMeantToRun(b) {
+			assumed = append(assumed, phrase.New("the block at line {0} is only shown, as no block that starts with {1} runs", b.Line, "```"+strings.Join(b.Words, " ")))
+		}
 	}
 	return assumed
 }

@@ -30,15 +30,12 @@ func checkNotMisspelt(b *scenario.Block) error {
 	if meant := kindMeant(strings.ToLower(info)); meant != scenario.Shown {
 		return errorAt(b.Line, phrase.New("a block that starts with {0} is only shown; did you mean {1}?", "```"+info, "```"+meant))
 	}
-	if len(b.Words) > 1 && b.Words[0] == "lua" && isUnknownKind(b.Words[1]) {
-		return errorAt(b.Line, phrase.New("a block that starts with {0} is only shown; to run it, follow lua with client, always, finally or script, and to show it, with nothing", "```"+info))
-	}
 	return nil
 }
 
-// isUnknownKind is true of a plain word that lessons do not use either. An attribute, such as title="a.lua", is none.
-func isUnknownKind(word string) bool {
-	return scenario.IsName(word) && word != "goal" && word != "solution"
+// mayBeMeantToRun is true of a shown block such as `lua invariant`. The format allows it, so a verdict only points it out.
+func mayBeMeantToRun(b *scenario.Block) bool {
+	return b.Kind == scenario.Shown && len(b.Words) > 1 && b.Words[0] == "lua" && b.Words[1] != "goal" && b.Words[1] != "solution"
 }
 
 // kindMeant looks at the first word, and at the second if the first is lua. Another language may have any title.

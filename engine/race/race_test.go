@@ -131,8 +131,6 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"misspelt set-up":   {blocks("reids", "a> PING", "lua client a", ping), 1, "did you mean ```redis"},
 		"titled set-up":     {blocks("redis setup", "a> PING", "lua client a", ping), 1, "did you mean ```redis"},
 		"no word client":    {blocks("lua client a", ping, "lua buyer x2", ping), 4, "did you mean ```lua client"},
-		"another word":      {blocks("lua client a", ping, "lua invariant", "assert(false)"), 4, "```lua invariant is only shown"},
-		"only a name":       {blocks("lua client a", ping, "lua buyer", ping), 4, "```lua buyer is only shown"},
 		"results by ipairs": {blocks("lua client a", ping, "lua finally", "\n-- check\nfor _, r in ipairs( results ) do assert(r) end"), 6, "pairs(results)"},
 		"results by length": {blocks("lua client a", ping, "lua always", "for i = 1, #results do assert(false) end"), 5, "pairs(results)"},
 		"curly quotes":      {blocks("lua client a", `redis.call("你好", “k”)`), 2, "“k”) has typographic quotes"},

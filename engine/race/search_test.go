@@ -311,6 +311,16 @@ func TestAVerdictNamesWhatAssertionsReadAndNothingSets(t *testing.T) {
 	}
 }
 
+func TestAVerdictPointsOutLuaThatIsOnlyShown(t *testing.T) {
+	for info, want := range map[string]bool{"lua invariant": true, `lua title="x" always`: true, "lua": false, "text always": false} {
+		report := check(t, blocks("lua client a", `count("n", 1)`, info, "assert(false)"), Options{})
+		last := report.Assumed[len(report.Assumed)-1].Error()
+		if report.Verdict != Holds || strings.Contains(last, "line 4 is only shown") != want {
+			t.Errorf("%s: %s, assuming that %s", info, report.Verdict, last)
+		}
+	}
+}
+
 func TestAdviceTellsAStreamReaderToBlock(t *testing.T) {
 	for wait, want := range map[string]Verdict{"1000": Incomplete, "0": Holds} {
 		report := check(t, blocks("redis", "s> XGROUP CREATE log g 0 MKSTREAM", "lua client p", `redis.call("XADD", "log", "*", "n", 1)`,

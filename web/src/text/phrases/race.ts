@@ -4,8 +4,8 @@ export const race: Record<string, string> = {
     "这不是竞态：客户端程序要写在以 ```lua client NAME 开头的代码块里",
   "a block that starts with {0} is only shown; did you mean {1}?":
     "以 {0} 开头的代码块只会显示，不会运行；你想写的是 {1} 吗？",
-  "a block that starts with {0} is only shown; to run it, follow lua with client, always, finally or script, and to show it, with nothing":
-    "以 {0} 开头的代码块只会显示，不会运行；要运行它，请在 lua 后面写 client、always、finally 或 script；只想显示，就只写 lua",
+  "the block at line {0} is only shown, as no block that starts with {1} runs":
+    "第 {0} 行的代码块只会显示，因为以 {1} 开头的代码块不会运行",
   "results goes by the clients' names and is no list; loop over it with pairs(results)":
     "results 以客户端的名字为键，不是列表；请用 pairs(results) 遍历",
   "a client needs a name made of letters, digits, _ and -, as in: lua client buyer x2":
