@@ -160,7 +160,7 @@ func (s *Server) wakeWaiters() {
 
 // wakeWaitersOf goes through a key's queue once: a client that is woken in vain joins its end again.
 func (s *Server) wakeWaitersOf(ready *readyKey) {
-	index, key := splitScoped(ready.name)
+	index, key := SplitScoped(ready.name)
 	seat := s.waiters.first(ready.name)
 	for range s.waiters.size(ready.name) {
 		c, r := seat.Value.(*conn), s.databases[index].find(key)

@@ -50,7 +50,7 @@ const (
 	Logged
 
 	// Restarted: the server started again from its disk. Failed says that it was a
-	// power cut. Count writes were lost, and Args are some of the keys that they touched.
+	// power cut. Count writes were lost, and Args are some of the keys that they touched, for SplitScoped.
 	Restarted
 )
 

@@ -268,7 +268,7 @@ func (s *Server) touchExisting(db, holder *database) {
 	each := func(r *roster, touch func(db *database, key string)) {
 		s.walked += r.queues.Len()
 		for _, name := range r.names() {
-			if index, key := splitScoped(name); index == db.index && holder.keys.Find(key) != nil {
+			if index, key := SplitScoped(name); index == db.index && holder.keys.Find(key) != nil {
 				touch(db, key)
 			}
 		}
@@ -280,4 +280,5 @@ func (s *Server) touchExisting(db, holder *database) {
 // scoped names a key together with its database.
 func scoped(db *database, key string) string { return string(rune(db.index)) + key }
 
-func splitScoped(name string) (db int, key string) { return int(name[0]), name[1:] }
+// SplitScoped takes apart the name of a key together with its database.
+func SplitScoped(name string) (db int, key string) { return int(name[0]), name[1:] }

@@ -203,7 +203,7 @@ func (s *Server) keysDifferingFrom(before *[databaseCount]database) (keys []stri
 				continue
 			}
 			if a == nil || b == nil || !bytes.Equal(a.Value.contents(), b.Value.contents()) {
-				if keys = append(keys, item.Key); len(keys) == enough {
+				if keys = append(keys, scoped(&before[i], item.Key)); len(keys) == enough {
 					return keys
 				}
 			}

@@ -44,7 +44,7 @@ func (s *Server) Retrace(id journal.ConnID) Retracing {
 		r.Commands = append(r.Commands, []string{"WATCH", unused}, []string{"SET", unused, ""}, []string{"DEL", unused})
 	}
 	for _, name := range s.watchers.namesOf(c) {
-		index, key := splitScoped(name)
+		index, key := SplitScoped(name)
 		choose(index)
 		sendIf(true, "WATCH", key)
 	}

@@ -147,7 +147,7 @@ func exec(c *call) error {
 	}
 	if s.timers.anyDue(s.now) {
 		for _, name := range s.watchers.namesOf(c.conn) {
-			index, key := splitScoped(name)
+			index, key := SplitScoped(name)
 			s.databases[index].expireIfDue(key)
 		}
 	}

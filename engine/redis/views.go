@@ -60,7 +60,7 @@ func (s *Server) Conn(id journal.ConnID) (view ConnView, open bool) {
 		view.Queued = append(view.Queued, next.args)
 	}
 	for _, name := range s.watchers.namesOf(c) {
-		_, key := splitScoped(name)
+		_, key := SplitScoped(name)
 		view.Watched = append(view.Watched, key)
 	}
 	if c.wait != nil {

@@ -114,9 +114,10 @@ func (t *Timeline) restarted(e redis.Event) {
 	}
 	t.replaceKeys(s)
 	names := make([]string, len(e.Args))
-	for i, key := range e.Args {
+	for i, scoped := range e.Args {
+		db, key := redis.SplitScoped(scoped)
 		names[i] = short(key)
-		t.access(keyID{0, key}, s, removed)
+		t.access(keyID{db, key}, s, removed)
 	}
 	switch {
 	case e.Count == 0 && e.Failed:

@@ -143,6 +143,9 @@ func TestCauses(t *testing.T) {
 		"power cut": {"a> SET k 1; a> SAVE; a> SET k 2; @crash; a> GET k", []string{
 			"4<0 The power cut closed a's connection.", "5<0 The power was cut. Writes that had not reached the disk were lost: 1.",
 			"5<0 They had changed k.", "7<5 The latest writes to k were lost with the server's memory."}},
+		"power cut in another database": {"a> SELECT 1; a> SET k 1; @crash; a> GET k; a> SELECT 1; a> GET k", []string{
+			"3<0 The power cut closed a's connection.", "4<0 The power was cut. Writes that had not reached the disk were lost: 1.",
+			"4<0 They had changed k.", "8<4 The latest writes to k were lost with the server's memory."}},
 
 		"lost update":                  {"a> GET k; b> INCR k; a> SET k 1", []string{"3<2 " + lostUpdate}},
 		"lost update in a transaction": {"a> GET k; b> SET k 2; a> MULTI; a> SET k 1; a> EXEC", []string{"6<2 " + lostUpdate}},
