@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	. "redlane/engine/journal"
 	"redlane/server/relay"
@@ -19,7 +18,7 @@ func (c *class) checkpoint(written int, state []byte) (index uint64) {
 	for {
 		switch m := Await[Message](c.owner).(type) {
 		case *Batch:
-			index, covered = m.First+uint64(len(m.Records)), covered || m.Records[len(m.Records)-1].Seq == c.owner.Seq
+			index, covered = m.First+uint64(len(m.Records)), covered || hasLastEntry(m, c.owner)
 		case *Audit:
 			if !covered {
 				c.owner.Send(&Snapshot{Index: index, Last: true})
@@ -63,7 +62,7 @@ func TestAJoinerGetsAShortHistoryWholeAndALongOneAsACheckpoint(t *testing.T) {
 }
 
 func TestAFullJournalRefusesUntilThereIsACheckpoint(t *testing.T) {
-	c := newClass(t, hasty, func(c *relay.Config) { c.JournalBytes, c.Grace = 1000, time.Hour })
+	c := newClass(t, hasty, func(c *relay.Config) { c.JournalBytes = 1000 })
 	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", 1000)), c.ann.Entry(Send, "more"))
 	equal(t, Await[*Refused](c.ann), &Refused{Seq: 2, Reason: JournalFull})
 	c.checkpoint(200, []byte("state")) // too recent for the journal to be cut there
@@ -71,13 +70,19 @@ func TestAFullJournalRefusesUntilThereIsACheckpoint(t *testing.T) {
 }
 
 func TestTheJournalIsCutAtACheckpointThatIsOldEnough(t *testing.T) {
-	c := newClass(t, hasty, func(c *relay.Config) { c.JournalBytes, c.Heartbeat = 1000, 500*time.Millisecond })
+	c := newClass(t, hasty, func(c *relay.Config) { c.JournalBytes = 1000 })
 	at := c.checkpoint(900, []byte("state"))
+	c.config.Grace = -4 * c.config.Heartbeat // as if that much time had passed
+	c.restart(t)
 	Eventually(t, "the journal is cut", func() bool {
-		p := c.Join(c.ID, Hello{})
+		p := c.Greet(c.ID, Hello{})
 		defer p.Conn.Close()
-		index, _ := download(p)
-		return index == at
+		for message, err := p.Next(); err == nil; message, err = p.Next() {
+			if part, ok := message.(*Snapshot); ok {
+				return part.Index == at
+			}
+		}
+		return false // the cut costs a joiner its socket, if it comes just then
 	})
 }
 
@@ -140,7 +145,7 @@ func TestTheOwnerSkipsAnyEntry(t *testing.T) {
 }
 
 func TestAGuestSkipsOnlyWhatNobodyElseHasBuiltOn(t *testing.T) {
-	c := newClass(t, func(c *relay.Config) { c.Grace = time.Hour })
+	c := newClass(t)
 	c.leaveAlone()
 	bob := c.Join(c.ID, Hello{})
 	skip := func(p *Peer, index int64) { p.Send(&Control{Action: Skip, Number: index}) }

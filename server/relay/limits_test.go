@@ -120,7 +120,7 @@ func TestOneAddressFillsOnlyItsShareOfTheStore(t *testing.T) {
 }
 
 func TestAMemberThatStopsReadingLosesItsSocketAndNothingElse(t *testing.T) {
-	c := newClass(t, func(c *relay.Config) { c.Backlog, c.RoomRate, c.Grace = 4<<20, 1<<30, time.Hour })
+	c := newClass(t, func(c *relay.Config) { c.Backlog, c.RoomRate = 4<<20, 1<<30 })
 	_ = c.owner.Conn.Close()
 	sent := 0
 	for ; c.Metric("redlane_laggards_total") == 0; sent++ {
@@ -146,13 +146,19 @@ func TestASilentSocketIsLost(t *testing.T) {
 	Eventually(t, "it is no longer counted", func() bool { return s.Metric("redlane_sockets") == 0 })
 }
 
+func TestAPeerThatIsSentAwayCannotStay(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Linger = time.Millisecond })
+	works(t, c.ann)
+	c.owner.Send(&Control{Action: Remove, Number: int64(c.ann.Welcome.Member)})
+	Eventually(t, "its socket is closed", func() bool { return c.Metric("redlane_sockets") == 1 })
+}
+
 func TestCountsAreLimited(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) {
 		c.Members, c.Sockets, c.RoomsPerAddress, c.Rooms, c.BehindProxy = 2, 4, 1, 3, true
 	})
-	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), RoomCrowded)
+	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), RoomCrowded) // whose socket lingers, and counts
 	c.Join(c.ID, Hello{Secret: c.Secret})
-	c.Dial(c.ID)
 	equal(t, c.Dial(c.ID).Goodbye(), RelayCrowded)
 	for i := range MaxConns + 1 {
 		c.ann.Send(&Submit{Seq: uint64(i + 1), Entries: []Entry{{Kind: Connect, Conn: c.ann.Welcome.Member.Conn(uint16(i))}}})
@@ -211,7 +217,7 @@ func TestAFullStoreRefusesAndLosesNothing(t *testing.T) {
 
 func TestIdleRoomsExpire(t *testing.T) {
 	c := newClass(t, hasty)
-	c.Stop()
+	c.stop()
 	c.config.Idle = 50 * time.Millisecond
 	c.restart(t)
 	Eventually(t, "the room has expired", func() bool { return c.Metric("redlane_rooms") == 0 })
@@ -227,7 +233,7 @@ func TestShutdownSaysSoAndLeavesNoSecretBehind(t *testing.T) {
 	_, health := c.Request("GET", "/healthz", "")
 	_, metrics := c.Request("GET", "/metrics", "")
 	equal(t, []string{health, c.ID[:1], c.owner.Welcome.WatchID[:1]}, []string{"ok\n", "b", "b"})
-	c.Stop()
+	c.stop()
 	equal(t, c.ann.Goodbye(), ShuttingDown)
 
 	file, err := os.ReadFile(filepath.Join(c.config.Dir, "rooms.db"))
@@ -245,7 +251,7 @@ func TestAStoreThatCannotBeUsedIsExplained(t *testing.T) {
 	c := newClass(t)
 	_, err := relay.Open(c.config)
 	equal(t, strings.Contains(err.Error(), "in use by another relay"), true)
-	c.Stop()
+	c.stop()
 	db, err := bolt.Open(filepath.Join(c.config.Dir, "rooms.db"), 0, nil)
 	equal(t, err, nil)
 	equal(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("format"), []byte("2")) }), nil)

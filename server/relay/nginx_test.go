@@ -1,9 +1,11 @@
 package relay_test
 
 import (
+	"context"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -18,13 +20,15 @@ import (
 	. "redlane/server/relay/relaytest"
 )
 
-// startNginx runs the configuration in docs/deployment.md, with only its addresses and paths changed.
-func startNginx(t *testing.T, dir, address string, a, b *Server) (client *http.Client, stop func()) {
+// startNginx runs the configuration in docs/deployment.md, with only its addresses and paths changed. It
+// listens on a Unix socket, since it cannot pick a free port, and another test could take one that we pick.
+func startNginx(t *testing.T, dir string, a, b *Server) (client *http.Client, stop func()) {
 	doc, err := os.ReadFile("../../docs/deployment.md")
 	equal(t, err, nil)
 	_, site, _ := strings.Cut(string(doc), "```nginx\n")
 	site, _, _ = strings.Cut(site, "```")
-	site = strings.NewReplacer("127.0.0.1:8081", a.Addr(), "127.0.0.1:8082", b.Addr(), "listen 443", "listen "+address,
+	socket := filepath.Join(dir, "socket")
+	site = strings.NewReplacer("127.0.0.1:8081", a.Addr(), "127.0.0.1:8082", b.Addr(), "listen 443", "listen unix:"+socket,
 		"/etc/ssl/redlane", dir, "/var/log/nginx", dir).Replace(site)
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		site += kind + "_temp_path " + dir + ";"
@@ -46,6 +50,9 @@ func startNginx(t *testing.T, dir, address string, a, b *Server) (client *http.C
 	equal(t, nginx.Start(), nil)
 	stop = func() { _, _ = nginx.Process.Signal(os.Interrupt), nginx.Wait() }
 	t.Cleanup(stop)
+	lender.Client().Transport.(*http.Transport).DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", socket)
+	}
 	return lender.Client(), stop
 }
 
@@ -53,16 +60,14 @@ func TestTheDocumentedNginxSetUp(t *testing.T) {
 	if _, err := exec.LookPath("nginx"); err != nil {
 		t.Skip("nginx is not installed")
 	}
-	listener := Listen(t)
-	address, dir := listener.Addr().String(), t.TempDir()
+	address, dir := "127.0.0.1", t.TempDir()
 	shard := func(prefix string) *Server {
 		config := Config(t)
 		config.Shard, config.BehindProxy, config.PublicURL = prefix, true, "https://"+address
 		return Start(t, config)
 	}
 	a, b := shard("a"), shard("b")
-	equal(t, listener.Close(), nil)
-	client, stop := startNginx(t, dir, address, a, b)
+	client, stop := startNginx(t, dir, a, b)
 	status := func(url string) int {
 		response, err := client.Get(url)
 		if err != nil {
@@ -75,7 +80,8 @@ func TestTheDocumentedNginxSetUp(t *testing.T) {
 	equal(t, status("https://"+address+"/metrics"), 403)
 
 	ids := map[byte]string{}
-	dialer := websocket.Dialer{TLSClientConfig: client.Transport.(*http.Transport).TLSClientConfig}
+	transport := client.Transport.(*http.Transport)
+	dialer := websocket.Dialer{NetDialContext: transport.DialContext, TLSClientConfig: transport.TLSClientConfig}
 	for range 4 {
 		response, err := client.Post("https://"+address+"/api/rooms", "", nil)
 		equal(t, err, nil)

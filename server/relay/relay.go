@@ -36,6 +36,7 @@ type Limits struct {
 	Idle      time.Duration // how long a room outlives its last visit
 	Grace     time.Duration // how long a member outlives its socket
 	Heartbeat time.Duration // a socket that misses three is lost
+	Linger    time.Duration // how long a peer has to read its Goodbye
 	Settle    time.Duration // how long a journal must be quiet before it is checkpointed
 }
 
@@ -46,7 +47,8 @@ func DefaultLimits() Limits {
 		RoomRate: 2 << 20, JournalBytes: 64 << 20, StoreBytes: 8 << 30, AddressShare: 4, Backlog: 16 << 20,
 		// The data at its ceiling of 32 MiB, the virtual disk's snapshot, log and log's base, and what connections hold.
 		CheckpointBytes: 192 << 20,
-		Idle:            7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second, Settle: 2 * time.Second,
+		Idle:            7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second,
+		Linger: time.Second, Settle: 2 * time.Second,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -39,6 +40,7 @@ type class struct {
 func newClass(t *testing.T, tune ...func(*relay.Config)) *class {
 	t.Parallel()
 	c := &class{config: Config(t)}
+	c.config.Heartbeat = time.Hour // a peer answers pings only while the test reads from it
 	for _, f := range tune {
 		f(&c.config)
 	}
@@ -49,8 +51,16 @@ func newClass(t *testing.T, tune ...func(*relay.Config)) *class {
 	return c
 }
 
-func (c *class) restart(t *testing.T) {
+func (c *class) stop() {
+	var leaving sync.WaitGroup
+	leaving.Go(c.owner.ReadToEnd)
+	leaving.Go(c.ann.ReadToEnd)
 	c.Stop()
+	leaving.Wait()
+}
+
+func (c *class) restart(t *testing.T) {
+	c.stop()
 	c.Server = Start(t, c.config)
 }
 
@@ -81,11 +91,15 @@ func outcome(p *Peer) Reason {
 			p.Seq = m.Seq - 1
 			return m.Reason
 		case *Batch:
-			if slices.ContainsFunc(m.Records, func(r Record) bool { return r.From == p.Welcome.Member && r.Seq == p.Seq }) {
+			if hasLastEntry(m, p) {
 				return Accepted
 			}
 		}
 	}
+}
+
+func hasLastEntry(batch *Batch, p *Peer) bool {
+	return slices.ContainsFunc(batch.Records, func(r Record) bool { return r.From == p.Welcome.Member && r.Seq == p.Seq })
 }
 
 func hasty(c *relay.Config) {

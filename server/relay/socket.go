@@ -17,11 +17,10 @@ import (
 )
 
 const (
-	silences    = 3           // heartbeats that a peer may miss
-	lingering   = time.Second // for a peer to read its Goodbye
-	maxHello    = 4096        // bytes
-	maxMessages = 16          // in a frame
-	controlCost = 16 << 10    // of the member's rate, as a Control may rewrite the state
+	silences    = 3        // heartbeats that a peer may miss
+	maxHello    = 4096     // bytes
+	maxMessages = 16       // in a frame
+	controlCost = 16 << 10 // of the member's rate, as a Control may rewrite the state
 )
 
 type socket struct {
@@ -70,7 +69,7 @@ func (s *socket) refuse(seq uint64, reason journal.Reason) {
 func (s *socket) hangUp(reason journal.Reason) {
 	s.enqueue(outgoing{messages: journal.AppendMessages(nil, &journal.Goodbye{Reason: reason})}, true)
 	s.relay.metrics.refused(reason)
-	time.AfterFunc(lingering, s.abandon)
+	time.AfterFunc(s.relay.Linger, s.abandon)
 }
 
 func (s *socket) abandon() { _ = s.conn.Close() }

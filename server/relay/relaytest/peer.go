@@ -98,6 +98,16 @@ func (p *Peer) Next() (journal.Message, error) {
 	return message, nil
 }
 
+// ReadToEnd hangs up once the relay has, and keeps what it said for Next.
+func (p *Peer) ReadToEnd() {
+	var said []journal.Message
+	for message, err := p.Next(); err == nil; message, err = p.Next() {
+		said = append(said, message)
+	}
+	p.unread = said
+	_ = p.Conn.Close()
+}
+
 // Await returns the next message of a type. A refusal that is not the one awaited fails the test.
 func Await[M journal.Message](p *Peer) M {
 	p.t.Helper()

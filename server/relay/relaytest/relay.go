@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"redlane/server/relay"
 )
@@ -22,9 +23,12 @@ import (
 // Engine is the engine version of Config.
 const Engine = "test"
 
-// Config returns the default configuration, with a folder of the test's own.
+// Config returns the default configuration, with a folder of the test's own. The relay waits for a
+// slow machine, so it stops only once its peers have hung up.
 func Config(t testing.TB) relay.Config {
-	return relay.Config{Limits: relay.DefaultLimits(), Dir: t.TempDir(), Engine: Engine}
+	config := relay.Config{Limits: relay.DefaultLimits(), Dir: t.TempDir(), Engine: Engine}
+	config.Grace, config.Linger = time.Hour, Patience
+	return config
 }
 
 // A Server is a running relay.
