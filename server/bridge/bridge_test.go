@@ -6,6 +6,8 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,10 +81,12 @@ func links(base string, room relaytest.Room) (guest, owner string) {
 	return base + "/r/" + room.ID, base + "/r/" + room.ID + "#owner=" + room.Secret
 }
 
-// client returns a go-redis client of one connection, which never repeats a command.
+// client returns a go-redis client that never repeats a command. Used in turn, it has one connection. With
+// a pool of one, a failed dial would leave a goroutine that probes the port, and outlives Close.
 func (r *running) client() *goredis.Client {
 	client := goredis.NewClient(&goredis.Options{
-		Addr: r.addr, PoolSize: 1, MaxRetries: -1, DialerRetries: 1, ReadTimeout: relaytest.Patience, WriteTimeout: relaytest.Patience,
+		Addr: r.addr, MaxRetries: -1, DialerRetries: 1,
+		DialTimeout: relaytest.Patience, ReadTimeout: relaytest.Patience, WriteTimeout: relaytest.Patience,
 	})
 	r.t.Cleanup(func() { _ = client.Close() })
 	return client
@@ -137,10 +141,15 @@ func TestTheRelayTicksForATimeOut(t *testing.T) {
 
 func TestARunawayScriptCanBeKilledEvenOnAPausedClock(t *testing.T) {
 	server, room, guest, owner := newRoom(t)
-	server.Join(room.ID, journal.Hello{Secret: room.Secret}).Send(&journal.Control{Action: journal.PauseClock, Number: 1})
-	killer, finished := owner.client(), make(chan error)
-	expect(t, killer, "OK", "CONFIG", "SET", "busy-reply-threshold", 300)
-	go func() { finished <- guest.client().Eval(t.Context(), "while true do end", nil).Err() }()
+	teacher := server.Join(room.ID, journal.Hello{Secret: room.Secret})
+	teacher.Send(&journal.Control{Action: journal.PauseClock, Number: 1})
+	for !relaytest.Await[*journal.Settings](teacher).Paused {
+	}
+	// The script is the owner's, as a guest's would end by itself before a slow machine had killed it.
+	runner, killer, finished := owner.client(), guest.client(), make(chan error, 1)
+	expect(t, runner, "OK", "CONFIG", "SET", "busy-reply-threshold", 300)
+	expect(t, killer, "PONG", "PING")
+	go func() { finished <- runner.Eval(t.Context(), "while true do end", nil).Err() }()
 	relaytest.Eventually(t, "the script is killed", func() bool { return killer.ScriptKill(t.Context()).Err() == nil })
 	if err := <-finished; err == nil || !strings.Contains(err.Error(), "killed") {
 		t.Fatal(err)
@@ -190,8 +199,8 @@ func TestClientsHearWhatTheOwnerHasDecided(t *testing.T) {
 func TestABridgeThatCannotJoinSaysWhy(t *testing.T) {
 	server, room, _, _ := newRoom(t)
 	guest, _ := links(server.URL, room)
-	down := relaytest.Start(t, relaytest.Config(t))
-	down.Stop()
+	down := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer down.Close() // and not before, as another test's relay could get its port
 	for link, want := range map[string]string{
 		guest + "x":              "there is no such room",
 		guest + "#owner=x":       "secret in this link is wrong",
@@ -257,7 +266,7 @@ func TestRoomsOfEarlierReleasesOpen(t *testing.T) {
 
 func recordFixture(t *testing.T) {
 	config := relaytest.Config(t)
-	config.Dir = fixture
+	config.Dir, config.Linger = fixture, 0
 	server := relaytest.Start(t, config)
 	room := server.NewRoom()
 	_, link := links(server.URL, room)

@@ -38,7 +38,7 @@ func layCable(t *testing.T, relay *atomic.Pointer[relaytest.Server]) *cable {
 			if err != nil {
 				return
 			}
-			far, err := net.Dial("tcp", relay.Load().Addr())
+			far, err := dialRelay(relay.Load())
 			if err != nil {
 				_ = near.Close()
 				continue
@@ -51,6 +51,14 @@ func layCable(t *testing.T, relay *atomic.Pointer[relaytest.Server]) *cable {
 		}
 	}()
 	return c
+}
+
+// dialRelay leaves a dead relay's port alone, which another test's may have by now.
+func dialRelay(relay *relaytest.Server) (net.Conn, error) {
+	if relay == nil {
+		return nil, net.ErrClosed
+	}
+	return net.Dial("tcp", relay.Addr())
 }
 
 func (c *cable) carry(to, from net.Conn) {
@@ -145,7 +153,7 @@ func TestNothingIsLostOrDoubledInChaos(t *testing.T) {
 
 func chaos(t *testing.T, seed uint64) {
 	config := relaytest.Config(t)
-	config.Settle, config.Grace = 10*time.Millisecond, time.Hour
+	config.Settle = 10 * time.Millisecond
 	var relay atomic.Pointer[relaytest.Server]
 	relay.Store(relaytest.Process(t, config))
 	room := relay.Load().NewRoom()
@@ -190,7 +198,7 @@ func chaos(t *testing.T, seed uint64) {
 			_ = s.bridge.Load().stop()
 			s.bridge.Store(join(t, s.link))
 		case 4:
-			relay.Load().Stop()
+			relay.Swap(nil).Stop()
 			relay.Store(relaytest.Process(t, config))
 		}
 		progress(seats...)

@@ -41,7 +41,7 @@ func expect[T comparable](t *testing.T, got, want T) {
 }
 
 func TestGoRedis(t *testing.T) {
-	client := redis.NewClient(&redis.Options{Addr: startEngine(t)})
+	client := redis.NewClient(&redis.Options{Addr: startEngine(t), ReadTimeout: patience}) // or a stall would repeat a command
 	defer client.Close()
 	ctx := patientContext(t)
 

@@ -122,10 +122,12 @@ func TestRunAgainstAServerCarriesNothingOver(t *testing.T) {
 	leaves := transcriptFile(t, `a> SCRIPT EXISTS e0e1f9fabfc9d4800c877a703b823ac0578ff8db
 1) (integer) 0
 a> EVAL "return 1" 0
+(integer) 1
 a> CONFIG GET appendfsync
 1) "appendfsync"
 2) "everysec"
 a> CONFIG SET appendfsync always
+OK
 a> FUNCTION LOAD "#!lua name=x\nredis.register_function('f', function() end)"
 "x"`)
 	expectExit(t, 0, []string{"run", "--against", address, leaves, leaves})
