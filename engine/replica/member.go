@@ -184,6 +184,9 @@ func (m *Member) welcomed(w *journal.Welcome) {
 		}
 		m.forsake()
 	}
+	if m.room.Welcome.Member == 0 {
+		m.outbox.orphans = w.Seq > 0
+	}
 	m.outbox.acknowledge(w.Seq)
 	if m.room.Link == Offline { // otherwise a new journal has begun, and what was sent is still on its way
 		m.outbox.sent = w.Seq
@@ -268,13 +271,26 @@ func (m *Member) apply(record *journal.Record) {
 	}
 }
 
-// keepOwnOutput drops what the last entry said to other members, which may be a great deal.
+// keepOwnOutput drops what the last entry said to other members, which may be a great deal. Kept
+// for a whole frame, it could pass resp.MaxOutput, and this engine would then answer unlike the others.
 func (m *Member) keepOwnOutput(bytes, spans int) []redis.Span {
 	output := m.replica.Server().Output()
 	own := slices.DeleteFunc(output.Spans[spans:], func(s redis.Span) bool { return !m.outbox.isOpen(s.Conn) })
-	if output.Spans = output.Spans[:spans+len(own)]; len(own) == 0 {
-		output.Bytes = output.Bytes[:bytes]
+	output.Spans = output.Spans[:spans+len(own)]
+	size := 0
+	for _, span := range own {
+		size += int(span.End - span.Start)
 	}
+	if size >= len(output.Bytes)-bytes { // spans may share their bytes
+		return own
+	}
+	kept := make([]byte, 0, size)
+	for i, span := range own {
+		own[i].Start = uint32(bytes + len(kept))
+		kept = append(kept, output.Bytes[span.Start:span.End]...)
+		own[i].End = uint32(bytes + len(kept))
+	}
+	output.Bytes = append(output.Bytes[:bytes], kept...)
 	return own
 }
 

@@ -10,6 +10,7 @@ import (
 	"redlane/engine/journal"
 	"redlane/engine/phrase"
 	"redlane/engine/redis"
+	"redlane/engine/resp"
 )
 
 // A tab is a member whose relay is the test. server/bridge tests members against the real one.
@@ -125,6 +126,17 @@ func TestOthersRepliesAreNotKept(t *testing.T) {
 	tab.outputs("")
 }
 
+func TestOthersRepliesAreNotKeptBesideAMessage(t *testing.T) {
+	tab, other := newTab(t, journal.Participant), journal.MemberID(2).Conn(1)
+	tab.hears(tab.batch(2, tab.send("SUBSCRIBE c"), journal.Entry{Kind: journal.Connect, Conn: other}))
+	tab.replica.Server().Output().Reset()
+	costly := journal.Entry{Kind: journal.Send, Conn: other, Data: "SETRANGE k 100000 x\r\nPUBLISH c 1\r\nGET k\r\nPUBLISH c 2\r\n"}
+	tab.hears(tab.batch(2, costly, costly))
+	want := strings.Repeat(resp.Command("message", "c", "1")+resp.Command("message", "c", "2"), 2)
+	tab.same(len(tab.replica.Server().Output().Bytes), len(want))
+	tab.outputs(want)
+}
+
 func TestARefusalClosesTheConnectionAndSaysWhy(t *testing.T) {
 	tab := newTab(t, journal.Participant)
 	multi := tab.send("MULTI")
@@ -147,6 +159,35 @@ func TestAnErrorIsNeverTakenForAnEarlierCommandsReply(t *testing.T) {
 	tab.send("INCR n")
 	tab.HangUp(tab.conn, journal.TooLarge.Phrase())
 	tab.outputs("(closed)")
+}
+
+func TestAnErrorIsNeverTakenForTheReplyThatTheEngineStillOwes(t *testing.T) {
+	for _, command := range []string{"BLPOP jobs 0", "INCR n"} {
+		tab, other := newTab(t, journal.Participant), journal.MemberID(2).Conn(1)
+		tab.hears(tab.batch(1, journal.Entry{Kind: journal.Connect, Conn: other}, journal.Entry{Kind: journal.Send, Conn: other, Data: "CLIENT PAUSE 100 WRITE\r\n"}))
+		tab.hears(tab.batch(2, tab.send(command)))
+		tab.send("PING")
+		tab.hears(&journal.Refused{Seq: 3, Reason: journal.RoomFrozen})
+		tab.outputs("(closed)")
+	}
+}
+
+func TestARestartedMemberOpensNoConnectionUntilItKnowsItsOldOnes(t *testing.T) {
+	tab := newTab(t, journal.Participant)
+	old := tab.conn
+	tab.Member = NewMember(New(redis.Options{}), journal.Hello{})
+	tab.Opened()
+	tab.hears(&journal.Welcome{Member: 1, Resumed: true, Rank: journal.Participant, Seq: 2, Epoch: 1, Head: 2}, &journal.Snapshot{Last: true})
+	early := tab.Submit(journal.Entry{Kind: journal.Connect, Conn: tab.NewConn()})
+	tab.hears(tab.batch(1, journal.Entry{Kind: journal.Connect, Conn: old}, journal.Entry{Kind: journal.Send, Conn: old, Data: "MULTI\r\n"}))
+	tab.outputs("")
+	tab.same(fmt.Sprint(early), notConnected().Error())
+
+	connect := journal.Entry{Kind: journal.Connect, Conn: tab.NewConn()}
+	tab.conn = connect.Conn
+	tab.same(tab.Submit(connect), nil)
+	tab.hears(tab.batch(3, journal.Entry{Kind: journal.Disconnect, Conn: old}, connect, tab.send("PING")))
+	tab.outputs("+PONG\r\n")
 }
 
 func TestTheRelayIsToldOfAQuit(t *testing.T) {

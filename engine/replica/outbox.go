@@ -24,6 +24,7 @@ type outbox struct {
 
 	open     []journal.ConnID // in order
 	lastConn uint16
+	orphans  bool // an earlier process was this member, so until it has caught up any ID may be taken
 }
 
 // Cost is how much of the member's rate an entry uses at most.
@@ -98,7 +99,7 @@ func (m *Member) mayWrite(e journal.Entry) error {
 	switch {
 	case m.room.Link == Gone:
 		return m.room.Reason.Phrase()
-	case m.room.Link == Stuck || me.Member == 0:
+	case m.room.Link == Stuck || me.Member == 0 || m.outbox.orphans && e.Kind == journal.Connect:
 		return notConnected()
 	case me.Rank == journal.Watcher:
 		return journal.WatchOnly.Phrase()
@@ -199,7 +200,8 @@ func Refuse(output *redis.Output, conn journal.ConnID, cause error) {
 }
 
 func (m *Member) awaitsReply(conn journal.ConnID) bool {
-	return m.next() < m.room.Welcome.Head || m.replica.Server().Script().Running ||
+	view, _ := m.replica.Server().Conn(conn)
+	return view.Waiting || m.next() < m.room.Welcome.Head || m.replica.Server().Script().Running ||
 		slices.ContainsFunc(m.outbox.entries, func(e journal.Entry) bool { return e.Conn == conn && e.Kind == journal.Send })
 }
 
@@ -211,6 +213,7 @@ func (m *Member) closeAll() {
 
 // closeOrphans closes the connections that the member had before its process died.
 func (m *Member) closeOrphans() {
+	m.outbox.orphans = false
 	for _, conn := range m.replica.Server().Conns() {
 		if conn.Member() == m.room.Welcome.Member && !m.outbox.isOpen(conn) {
 			m.outbox.add(journal.Entry{Kind: journal.Disconnect, Conn: conn})
