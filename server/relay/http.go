@@ -2,6 +2,7 @@ package relay
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -107,6 +108,7 @@ func (r *Relay) serveReset(w http.ResponseWriter, req *http.Request) {
 // is a Goodbye, since a page cannot read the status of a WebSocket that failed.
 func (r *Relay) serveSocket(conn *websocket.Conn, id string) {
 	s := &socket{relay: r, conn: conn, ready: make(chan struct{}, 1)}
+	s.life, s.end = context.WithCancel(context.Background())
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.closing.Err() != nil {

@@ -85,6 +85,17 @@ func TestAMembersRateOutlastsItsSocket(t *testing.T) {
 	t.Fatal("every socket had a burst of its own")
 }
 
+func TestASocketThatWaitsOutAFloodCountsOnlyUntilItIsReplaced(t *testing.T) {
+	c := newClass(t)
+	flood := make([]Entry, MemberBurst/EntryCost)
+	for range 10 { // each adds 16 s to the wait
+		p := c.Join(c.ID, c.ann.Hello)
+		p.Submit(flood...)
+		p.Refusal()
+	}
+	Eventually(t, "the earlier sockets are gone", func() bool { return c.Metric("redlane_sockets") == 2 })
+}
+
 func TestRenamingIsBoundLikeEntries(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1 })
 	for i := range uint16(100) {
@@ -107,7 +118,6 @@ func TestOneAddressFillsOnlyItsShareOfTheStore(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) { c.StoreBytes, c.AddressShare, c.BehindProxy = 100<<20, 100, true })
 	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", MaxData)))
 	c.ann.Record(Send)
-	c.decide(Lock, 0) // which saves the state
 	second := c.NewRoom()
 	c.restart(t)
 

@@ -27,6 +27,7 @@ func (r *room) join(s *socket) *rates {
 		s.hangUp(journal.DiskFull)
 		return nil
 	}
+	r.dropAbsent() // in a room that has only just been loaded, ghosts hold seats, names and connections
 	m := r.memberWithToken(fingerprint(s.hello.Token))
 	s.resumed = m != nil
 	if m == nil {
@@ -40,7 +41,6 @@ func (r *room) join(s *socket) *rates {
 		m.socket.abandon()
 	}
 	m.socket, s.member = s, m.ID
-	r.dropAbsent() // in a room that has only just been loaded, before a ghost can take anything
 	r.rosterChanged()
 	return m.rates
 }

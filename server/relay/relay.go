@@ -103,15 +103,17 @@ func Open(config Config) (*Relay, error) {
 	}
 	r.Log = cmp.Or(r.Log, slog.New(slog.DiscardHandler))
 	r.metrics = newMetrics(r)
-	err = store.eachState(func(s *state, err error) {
-		if err != nil {
-			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
-			return
-		}
-		r.list(s.identity, s.Visited).count(s.storedBytes())
-	})
+	ids, err := store.roomIDs()
 	if err != nil {
 		return nil, fmt.Errorf("reading the rooms: %w", cmp.Or(store.close(), err))
+	}
+	for _, id := range ids {
+		s, err := store.load(id)
+		if err != nil {
+			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
+			continue
+		}
+		r.list(s.identity, s.Visited).count(s.storedBytes())
 	}
 	r.closing, r.stop = context.WithCancel(context.Background())
 	r.running.Go(r.expireRooms)

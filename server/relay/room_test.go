@@ -187,6 +187,17 @@ func TestGhostsAreGoneBeforeTheFirstCommandAfterARestart(t *testing.T) {
 	equal(t, witness.Record(Send).From, p.Welcome.Member)
 }
 
+func TestGhostsKeepNoSeatAndNoName(t *testing.T) {
+	for _, seats := range []int{2, 3} {
+		t.Run(fmt.Sprint(seats, " seats"), func(t *testing.T) {
+			c := newClass(t)
+			c.config.Members, c.config.Grace, c.config.Settle = seats, -1, time.Hour
+			c.restart(t)
+			equal(t, Await[*Roster](c.Join(c.ID, Hello{Name: "Ann"})).Members, []Presence{{ID: 3, Name: "Ann", Rank: Participant}})
+		})
+	}
+}
+
 func TestNamesAreUniqueAndBeginEveryClientsName(t *testing.T) {
 	c := newClass(t)
 	for _, test := range []struct{ wish, client, want string }{

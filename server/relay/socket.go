@@ -29,6 +29,8 @@ type socket struct {
 	room  string
 	hello *journal.Hello
 	rank  journal.Rank
+	life  context.Context // ends when the socket is abandoned
+	end   context.CancelFunc
 
 	// The room's goroutine has these to itself.
 	member     journal.MemberID
@@ -72,7 +74,10 @@ func (s *socket) hangUp(reason journal.Reason) {
 	time.AfterFunc(s.relay.Linger, s.abandon)
 }
 
-func (s *socket) abandon() { _ = s.conn.Close() }
+func (s *socket) abandon() {
+	_ = s.conn.Close()
+	s.end()
+}
 
 func (s *socket) enqueue(item outgoing, last bool) {
 	s.mu.Lock()
@@ -94,10 +99,9 @@ func (s *socket) enqueue(item outgoing, last bool) {
 
 // serve runs the socket until it closes.
 func (s *socket) serve(id string, refusal journal.Reason) {
-	done := make(chan struct{})
 	var writer sync.WaitGroup
 	writer.Go(func() {
-		if s.write(done) != nil {
+		if s.write() != nil {
 			s.abandon()
 		}
 	})
@@ -110,7 +114,6 @@ func (s *socket) serve(id string, refusal journal.Reason) {
 		_, _ = io.Copy(io.Discard, s.conn.NetConn()) // closing with bytes unread could lose the Goodbye
 	}
 	stop()
-	close(done)
 	s.abandon()
 	writer.Wait()
 }
@@ -184,6 +187,7 @@ func (s *socket) forward(room *room) error {
 		if delay > 0 {
 			select {
 			case <-time.After(delay):
+			case <-s.life.Done(): // the wait grows with each new socket, and must not keep the old ones counted
 			case <-s.relay.closing.Done():
 			}
 		}
@@ -245,11 +249,11 @@ func (s *socket) read(limit int) (messages []journal.Message, size int, err erro
 	return messages, len(frame), nil
 }
 
-func (s *socket) write(done <-chan struct{}) error {
+func (s *socket) write() error {
 	heartbeats := time.Tick(s.relay.Heartbeat)
 	for {
 		select {
-		case <-done:
+		case <-s.life.Done():
 			return nil
 		case <-heartbeats:
 			if err := s.writeFrame(nil); err != nil { // a page cannot see pings

@@ -8,7 +8,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -241,14 +240,14 @@ func (s *store) batchWith(room string, index uint64) (batch *journal.Batch, err 
 	return batch, err
 }
 
-func (s *store) eachState(visit func(*state, error)) error {
-	return s.db.View(func(tx *bolt.Tx) error {
+func (s *store) roomIDs() (ids []string, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
 		return tx.Bucket([]byte(states)).ForEachBucket(func(room []byte) error {
-			var loaded state
-			visit(&loaded, json.Unmarshal(states.of(tx, string(room)).Get(place{}.key()), &loaded))
+			ids = append(ids, string(room))
 			return nil
 		})
 	})
+	return ids, err
 }
 
 func (s *store) size() float64 {
