@@ -186,7 +186,8 @@ func (r *room) prepareJournal() bool {
 // beginEpoch makes every member start over from a checkpoint. It will find no connection open.
 func (r *room) beginEpoch() {
 	r.Epoch++
-	r.audit, r.wake, r.wakeDue = audit{}, nil, nil
+	r.audit = audit{}
+	r.cancelWake()
 	for _, m := range r.Members {
 		clear(m.Conns)
 	}

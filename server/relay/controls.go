@@ -93,8 +93,7 @@ func (r *room) pauseClock(paused bool) {
 func (r *room) jumpClock(milliseconds int64) {
 	r.Clock.Jump(time.Now().UnixMilli(), milliseconds)
 	r.writeOwn(journal.Note, 0, journal.NoteText(journal.NoteAdvance, strconv.FormatInt(milliseconds, 10), ""))
-	r.lastTick.index, r.wake, r.wakeDue = r.Head, nil, nil
-	r.writeOwn(journal.Tick, 0, "")
+	r.writeTick()
 	r.settingsChanged()
 }
 

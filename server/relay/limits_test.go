@@ -225,6 +225,16 @@ func TestAFullStoreRefusesAndLosesNothing(t *testing.T) {
 	works(t, back)
 }
 
+func TestAControlThatCannotBeStoredCancelsNoWake(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.StoreBytes = MaxData })
+	now := c.decide(PauseClock, 1).Now
+	c.owner.Send(&Wake{At: now + 1, Next: 2})
+	c.owner.Send(&Control{Action: JumpClock, Number: 1}, &Control{Action: SetScenario, Text: strings.Repeat("x", MaxData)})
+	equal(t, c.owner.Refusal(), DiskFull)
+	c.owner.Send(&Control{Action: PauseClock})
+	c.ann.Record(Tick)
+}
+
 func TestIdleRoomsExpire(t *testing.T) {
 	c := newClass(t, hasty)
 	c.stop()

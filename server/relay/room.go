@@ -33,11 +33,12 @@ type room struct {
 	guestsRate, ownersRate *rate.Limiter
 
 	// What the next flush does.
-	records      []journal.Record
-	pendingBytes int64 // about what the records take
-	changes      []change
-	dirty        bool // the state must be saved
-	news         []journal.Message
+	records       []journal.Record
+	pendingBytes  int64 // about what the records take
+	changes       []change
+	dirty         bool // the state must be saved
+	news          []journal.Message
+	wakeCancelled bool
 
 	savedHead uint64
 	lastWrite time.Time
@@ -166,7 +167,11 @@ func (r *room) flush() bool {
 		return false
 	}
 	frame, err := r.commit()
-	if err != nil {
+	if err != nil && r.wakeCancelled {
+		r.oweTick()
+	}
+	if r.wakeCancelled = false; err != nil {
+		r.lastTick.index = 0 // that tick may be among what was lost
 		r.relay.Log.Error("cannot store a room's changes", "room", r.label(), "error", err)
 		r.relay.metrics.storeErrors.Inc()
 		if r.restore(); r.state == nil {
@@ -258,19 +263,28 @@ func (r *room) tick() {
 	if r.state == nil {
 		return
 	}
-	wake := r.wake
 	if r.mayGrow(0) == journal.Accepted || r.presentOwner() != nil && r.mayGrow(ticksReserve) == journal.Accepted {
-		before := r.lastTick.index
-		r.lastTick.index, r.lastTick.at = r.Head, time.Now()
-		r.wake, r.wakeDue = nil, nil
-		r.writeOwn(journal.Tick, 0, "")
-		if r.flush() {
-			return
-		}
-		r.lastTick.index = before
+		r.lastTick.at = time.Now()
+		r.writeTick()
+	} else {
+		r.oweTick()
 	}
-	r.wake, r.wakeDue = wake, time.After(time.Second) // nobody will ask again, so keep trying
 }
+
+func (r *room) writeTick() {
+	r.cancelWake()
+	r.lastTick.index = r.Head
+	r.writeOwn(journal.Tick, 0, "")
+}
+
+// cancelWake goes with news that makes the members ask anew.
+func (r *room) cancelWake() {
+	r.wakeCancelled = r.wakeCancelled || r.wake != nil
+	r.wake, r.wakeDue = nil, nil
+}
+
+// oweTick keeps trying for a tick, since nobody asks twice.
+func (r *room) oweTick() { r.wake, r.wakeDue = &journal.Wake{Slice: true}, time.After(time.Second) }
 
 func (r *room) settings() *journal.Settings {
 	s := &journal.Settings{
