@@ -98,8 +98,8 @@ func TestAClientThatNeverReadsIsDisconnected(t *testing.T) {
 	publisher := dial(t, address)
 	dial(t, address).expect("SUBSCRIBE news\r\n", "*3")
 	publish := resp.Command("PUBLISH", "news", strings.Repeat("x", 4<<20))
-	for range 30 {
-		publisher.say(publish)
+	// Its writer may take up one backlog's worth, before the next one fills.
+	for i := 0; i < 40 && publisher.say(publish) != ":0"; i++ {
 	}
 	for deadline := time.Now().Add(30 * time.Second); publisher.say("PUBLISH news x\r\n") != ":0"; {
 		if time.Now().After(deadline) {
