@@ -38,6 +38,10 @@ func (s *Server) Dial(id string) *Peer {
 // NewPeer takes over an open socket.
 func NewPeer(t testing.TB, conn *websocket.Conn) *Peer {
 	t.Cleanup(func() { _ = conn.Close() })
+	conn.SetPingHandler(func(ping string) error { // the default gives up after a second, and every later write fails
+		_ = conn.WriteControl(websocket.PongMessage, []byte(ping), time.Now().Add(Patience))
+		return nil
+	})
 	return &Peer{Conn: conn, t: t}
 }
 
