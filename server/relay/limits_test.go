@@ -85,6 +85,17 @@ func TestAMembersRateOutlastsItsSocket(t *testing.T) {
 	t.Fatal("every socket had a burst of its own")
 }
 
+func TestASocketThatWaitsOutAFloodCountsOnlyUntilItIsReplaced(t *testing.T) {
+	c := newClass(t)
+	flood := make([]Entry, MemberBurst/EntryCost)
+	for range 10 { // each adds 16 s to the wait
+		p := c.Join(c.ID, c.ann.Hello)
+		p.Submit(flood...)
+		p.Refusal()
+	}
+	Eventually(t, "the earlier sockets are gone", func() bool { return c.Metric("redlane_sockets") == 2 })
+}
+
 func TestRenamingIsBoundLikeEntries(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) { c.RoomRate = 1 })
 	for i := range uint16(100) {
@@ -107,7 +118,6 @@ func TestOneAddressFillsOnlyItsShareOfTheStore(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) { c.StoreBytes, c.AddressShare, c.BehindProxy = 100<<20, 100, true })
 	c.ann.Submit(c.ann.Entry(Send, strings.Repeat("x", MaxData)))
 	c.ann.Record(Send)
-	c.decide(Lock, 0) // which saves the state
 	second := c.NewRoom()
 	c.restart(t)
 
@@ -120,7 +130,7 @@ func TestOneAddressFillsOnlyItsShareOfTheStore(t *testing.T) {
 }
 
 func TestAMemberThatStopsReadingLosesItsSocketAndNothingElse(t *testing.T) {
-	c := newClass(t, func(c *relay.Config) { c.Backlog, c.RoomRate, c.Grace = 4<<20, 1<<30, time.Hour })
+	c := newClass(t, func(c *relay.Config) { c.Backlog, c.RoomRate = 4<<20, 1<<30 })
 	_ = c.owner.Conn.Close()
 	sent := 0
 	for ; c.Metric("redlane_laggards_total") == 0; sent++ {
@@ -146,13 +156,19 @@ func TestASilentSocketIsLost(t *testing.T) {
 	Eventually(t, "it is no longer counted", func() bool { return s.Metric("redlane_sockets") == 0 })
 }
 
+func TestAPeerThatIsSentAwayCannotStay(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Linger = time.Millisecond })
+	works(t, c.ann)
+	c.owner.Send(&Control{Action: Remove, Number: int64(c.ann.Welcome.Member)})
+	Eventually(t, "its socket is closed", func() bool { return c.Metric("redlane_sockets") == 1 })
+}
+
 func TestCountsAreLimited(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) {
 		c.Members, c.Sockets, c.RoomsPerAddress, c.Rooms, c.BehindProxy = 2, 4, 1, 3, true
 	})
-	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), RoomCrowded)
+	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), RoomCrowded) // whose socket lingers, and counts
 	c.Join(c.ID, Hello{Secret: c.Secret})
-	c.Dial(c.ID)
 	equal(t, c.Dial(c.ID).Goodbye(), RelayCrowded)
 	for i := range MaxConns + 1 {
 		c.ann.Send(&Submit{Seq: uint64(i + 1), Entries: []Entry{{Kind: Connect, Conn: c.ann.Welcome.Member.Conn(uint16(i))}}})
@@ -209,9 +225,19 @@ func TestAFullStoreRefusesAndLosesNothing(t *testing.T) {
 	works(t, back)
 }
 
+func TestAControlThatCannotBeStoredCancelsNoWake(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.StoreBytes = MaxData })
+	now := c.decide(PauseClock, 1).Now
+	c.owner.Send(&Wake{At: now + 1, Next: 2})
+	c.owner.Send(&Control{Action: JumpClock, Number: 1}, &Control{Action: SetScenario, Text: strings.Repeat("x", MaxData)})
+	equal(t, c.owner.Refusal(), DiskFull)
+	c.owner.Send(&Control{Action: PauseClock})
+	c.ann.Record(Tick)
+}
+
 func TestIdleRoomsExpire(t *testing.T) {
 	c := newClass(t, hasty)
-	c.Stop()
+	c.stop()
 	c.config.Idle = 50 * time.Millisecond
 	c.restart(t)
 	Eventually(t, "the room has expired", func() bool { return c.Metric("redlane_rooms") == 0 })
@@ -227,7 +253,7 @@ func TestShutdownSaysSoAndLeavesNoSecretBehind(t *testing.T) {
 	_, health := c.Request("GET", "/healthz", "")
 	_, metrics := c.Request("GET", "/metrics", "")
 	equal(t, []string{health, c.ID[:1], c.owner.Welcome.WatchID[:1]}, []string{"ok\n", "b", "b"})
-	c.Stop()
+	c.stop()
 	equal(t, c.ann.Goodbye(), ShuttingDown)
 
 	file, err := os.ReadFile(filepath.Join(c.config.Dir, "rooms.db"))
@@ -245,7 +271,7 @@ func TestAStoreThatCannotBeUsedIsExplained(t *testing.T) {
 	c := newClass(t)
 	_, err := relay.Open(c.config)
 	equal(t, strings.Contains(err.Error(), "in use by another relay"), true)
-	c.Stop()
+	c.stop()
 	db, err := bolt.Open(filepath.Join(c.config.Dir, "rooms.db"), 0, nil)
 	equal(t, err, nil)
 	equal(t, db.Update(func(tx *bolt.Tx) error { return tx.Bucket([]byte("meta")).Put([]byte("format"), []byte("2")) }), nil)

@@ -36,6 +36,7 @@ type Limits struct {
 	Idle      time.Duration // how long a room outlives its last visit
 	Grace     time.Duration // how long a member outlives its socket
 	Heartbeat time.Duration // a socket that misses three is lost
+	Linger    time.Duration // how long a peer has to read its Goodbye
 	Settle    time.Duration // how long a journal must be quiet before it is checkpointed
 }
 
@@ -46,7 +47,8 @@ func DefaultLimits() Limits {
 		RoomRate: 2 << 20, JournalBytes: 64 << 20, StoreBytes: 8 << 30, AddressShare: 4, Backlog: 16 << 20,
 		// The data at its ceiling of 32 MiB, the virtual disk's snapshot, log and log's base, and what connections hold.
 		CheckpointBytes: 192 << 20,
-		Idle:            7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second, Settle: 2 * time.Second,
+		Idle:            7 * 24 * time.Hour, Grace: 20 * time.Second, Heartbeat: 10 * time.Second,
+		Linger: time.Second, Settle: 2 * time.Second,
 	}
 }
 
@@ -101,15 +103,17 @@ func Open(config Config) (*Relay, error) {
 	}
 	r.Log = cmp.Or(r.Log, slog.New(slog.DiscardHandler))
 	r.metrics = newMetrics(r)
-	err = store.eachState(func(s *state, err error) {
-		if err != nil {
-			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
-			return
-		}
-		r.list(s.identity, s.Visited).count(s.storedBytes())
-	})
+	ids, err := store.roomIDs()
 	if err != nil {
 		return nil, fmt.Errorf("reading the rooms: %w", cmp.Or(store.close(), err))
+	}
+	for _, id := range ids {
+		s, err := store.load(id)
+		if err != nil {
+			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
+			continue
+		}
+		r.list(s.identity, s.Visited).count(s.storedBytes())
 	}
 	r.closing, r.stop = context.WithCancel(context.Background())
 	r.running.Go(r.expireRooms)

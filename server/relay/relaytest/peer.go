@@ -38,6 +38,10 @@ func (s *Server) Dial(id string) *Peer {
 // NewPeer takes over an open socket.
 func NewPeer(t testing.TB, conn *websocket.Conn) *Peer {
 	t.Cleanup(func() { _ = conn.Close() })
+	conn.SetPingHandler(func(ping string) error { // the default gives up after a second, and every later write fails
+		_ = conn.WriteControl(websocket.PongMessage, []byte(ping), time.Now().Add(Patience))
+		return nil
+	})
 	return &Peer{Conn: conn, t: t}
 }
 
@@ -96,6 +100,16 @@ func (p *Peer) Next() (journal.Message, error) {
 	message := p.unread[0]
 	p.unread = p.unread[1:]
 	return message, nil
+}
+
+// ReadToEnd hangs up once the relay has, and keeps what it said for Next.
+func (p *Peer) ReadToEnd() {
+	var said []journal.Message
+	for message, err := p.Next(); err == nil; message, err = p.Next() {
+		said = append(said, message)
+	}
+	p.unread = said
+	_ = p.Conn.Close()
 }
 
 // Await returns the next message of a type. A refusal that is not the one awaited fails the test.
