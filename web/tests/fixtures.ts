@@ -29,7 +29,11 @@ export class Shell {
       for (const step of all) step.dataset.seen = "";
     });
     await this.type(line);
-    await expect(steps.last()).not.toHaveAttribute("data-seen");
+    // Earlier steps may still be arriving, as after a reload. A step shows arguments in its own quoting.
+    const ran = this.pane
+      .locator(".scrollback:not(:has(.shell-waiting)) .shell-step:not([data-seen]) .shell-typed")
+      .and(steps.last().locator(".shell-typed"));
+    await expect(ran).toContainText(`> ${line.match(/^[\w :.-]*/)[0]}`);
     return steps.last();
   }
 
