@@ -98,6 +98,27 @@ test("reaching a state is judged by the history, and its link is checked again",
   await expect(teacher.page.getByText("0 of 22 challenges solved")).toBeVisible();
 });
 
+test("a line entered while a challenge is being set up runs after that", async ({ app, page }) => {
+  await open(app, "lost-update");
+  const held = await page.evaluateHandle(() => {
+    const held = [];
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (requests) {
+      if (held.length > 0 || requests[0].kind === "start") held.push(() => postMessage.call(this, requests));
+      else postMessage.call(this, requests);
+    };
+    return held;
+  });
+  await app.button("Challenge 1").click();
+  await page.waitForFunction((held) => held.length > 0, held);
+  await app.shell("alice").type("INCR likes");
+  await held.evaluate((held) => {
+    for (const post of held.splice(0)) post();
+  });
+  await expect(outcome(app)).toBeVisible();
+  await expect(app.shell("alice").output).toContainText("INCR likes(integer) 101");
+});
+
 test("the clock and the faults count towards a goal", async ({ app }) => {
   await open(app, "two-clients/reach");
   await app.shell("alice").run("SET code 4711 EX 30");

@@ -60,7 +60,11 @@ export class Sitting {
     return entry && `${entry.id}/${this.part.value.id}`;
   }
 
-  async begin(): Promise<void> {
+  begin(): Promise<void> {
+    return this.desk.prepare(this.#begin());
+  }
+
+  async #begin(): Promise<void> {
     const { source, challenge } = this.part.value;
     if (this.bench) await this.bench.open(source);
     else this.scenario = await Scenario.load(this.playground, source);
@@ -95,7 +99,7 @@ export class Sitting {
   async startOver(): Promise<void> {
     // After a look at the solution or a link, the learner's draft is still there to go back to.
     if (this.place && this.author.value === "learner") this.course.progress.keepDraft(this.place);
-    await this.#resume();
+    await this.desk.prepare(this.#resume());
   }
 
   /** Shows someone else's answer, and checks it. */

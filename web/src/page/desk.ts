@@ -46,6 +46,8 @@ export class Desk {
   /** In a room, the user's name. */
   readonly member = signal("");
   closed = false;
+  /** Shells keep their lines until this settles. */
+  prepared = Promise.resolve();
 
   /** The connection that each client had when its pane was closed. It gets another pane if it connects again. */
   readonly #dismissed: Map<string, number>;
@@ -106,6 +108,12 @@ export class Desk {
   readonly report = (error: unknown): void => {
     if (!this.closed) this.playground.report(error);
   };
+
+  /** Has the shells wait for work that empties the engine, and would erase what they ran meanwhile. */
+  prepare(work: Promise<void>): Promise<void> {
+    this.prepared = Promise.allSettled([this.prepared, work]).then(() => {});
+    return work;
+  }
 
   /** The client of that name, which is given a shell if it has no pane. */
   client(name: string): Client {

@@ -136,6 +136,7 @@ export class Client {
     const { signal } = this.#pump;
     try {
       for (let job = this.queue.peek()[0]; job; job = this.queue.peek()[0]) {
+        await this.desk.prepared;
         job.due ??= performance.now();
         if (await this.#awaitReplies(signal)) job.due = performance.now();
         await this.#advance(job, signal);
