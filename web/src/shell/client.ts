@@ -184,7 +184,9 @@ export class Client {
       lines: texts,
       pipeline,
     });
-    await sleepUntil(due + delay, signal);
+    // With no delay nothing may come between the answer and `sent`, or the feed could clear that before it is set.
+    if (delay > 0) await sleepUntil(due + delay, signal);
+    signal.throwIfAborted();
     const [{ hint }] = lines.splice(0, sent);
     this.feed.held = false;
     this.roundTrips.value += pipeline ? 1 : sent;
