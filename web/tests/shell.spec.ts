@@ -133,6 +133,30 @@ test("holds lines while it is blocked, and Ctrl-C gets out", async ({ app }) => 
   expect(await bob.reply("PUBLISH news again")).toBe("(integer) 0");
 });
 
+test("Ctrl-C gets out of a wait that the page has yet to hear of", async ({ app, page }) => {
+  const alice = (await app.open()).shell("alice");
+  const held = await page.evaluateHandle(() => {
+    const held = {};
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (requests) {
+      postMessage.call(this, requests);
+      if (held.release || !requests.some(({ method }) => method === "shell.send")) return;
+      const [{ onmessage }, events] = [this, []];
+      this.onmessage = (event) => events.push(event);
+      held.release = () => {
+        this.onmessage = onmessage;
+        events.forEach(onmessage);
+      };
+    };
+    return held;
+  });
+  await alice.type("BLPOP jobs 0");
+  await page.waitForFunction((held) => held.release !== undefined, held);
+  await alice.input.press("Control+c");
+  await held.evaluate((held) => held.release());
+  expect(await alice.reply("PING")).toBe("PONG");
+});
+
 test("runs pasted lines, with or without prompts", async ({ app }) => {
   const alice = (await app.open()).shell("alice");
   await alice.paste("SET a 1\r\nINCR a\r\n");
