@@ -17,7 +17,10 @@ const firstProgress = `{"format": "redlane-progress", "version": 1, "last": "loc
   "solved": {"pipelines/break": ["alice\\nbob\\nalice\\nalice\\n"]}, "drafts": {"lost-update/fix": ["-- my draft\\n"]}}`;
 
 async function open(app, place) {
+  // Only the fragment may change, and then the last lesson stays until this one is ready.
+  const [last] = await lesson(app).elementHandles();
   await app.open(`./#lesson=${place}`);
+  await last?.waitForElementState("hidden");
   await expect(lesson(app)).toBeVisible();
 }
 
@@ -29,8 +32,18 @@ async function write(app, name, text) {
 
 async function copiedLink(app) {
   await app.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  // The button says "Copied" only for a moment, so its words are recorded.
+  const said = await app.button("Copy link").evaluateHandle((button) => {
+    const said = [];
+    new MutationObserver(() => said.push(button.textContent)).observe(button, {
+      subtree: true,
+      childList: true,
+      characterData: true,
+    });
+    return said;
+  });
   await app.button("Copy link").click();
-  await expect(app.button("Copied")).toBeVisible();
+  await expect.poll(() => said.jsonValue()).toContain("Copied");
   return app.page.evaluate(() => navigator.clipboard.readText());
 }
 
@@ -78,6 +91,7 @@ test("reaching a state is judged by the history, and its link is checked again",
   await open(app, "lost-update/reach");
   const [alice, bob] = [app.shell("alice"), app.shell("bob")];
   await alice.run("SET likes 101");
+  await expect(app.key("likes")).toContainText("101");
   await app.button("Check").click();
   await expect(outcome(app)).toContainText("no update has been lost");
 
@@ -132,6 +146,7 @@ test("the clock and the faults count towards a goal", async ({ app }) => {
   await app.shell("alice").run("SET order:1 paid");
   await app.choose("Faults", "Cut the power");
   await app.choose("Faults", "Append-only file, always");
+  await expect(app.page.getByRole("log").getByText("appendfsync always")).toBeVisible();
   await app.shell("alice").run("SET order:2 paid");
   await app.choose("Faults", "Cut the power");
   await app.button("Check").click();
@@ -150,6 +165,7 @@ test("the clock and the faults count towards a goal", async ({ app }) => {
 
 test("an ordering is found by hand", async ({ app }) => {
   await open(app, "pipelines/break");
+  await expect(app.button("Step alice")).toBeVisible();
   await expect(app.button("Check every ordering")).toHaveCount(0);
   for (const [i, client] of ["alice", "alice", "bob", "alice"].entries()) {
     await app.button(`Step ${client}`).click();
@@ -254,6 +270,7 @@ test("an author's file opens as a lesson", async ({ app, page }) => {
     .locator("input[type=file]")
     .setInputFiles(join(import.meta.dirname, "../../engine/lesson/testdata/format-1.md"));
   await app.button("Challenge 1").click();
+  await expect(outcome(app)).toBeVisible();
   await app.shell("b").run("INCR n");
   await app.button("Check").click();
   await expect(outcome(app)).toContainText("Solved!");

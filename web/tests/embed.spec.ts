@@ -52,7 +52,7 @@ async function openPost({ page }, blog, body) {
   await page.goto(blog.url);
 }
 
-/** Alice's shell, once it shows what the scenario has played. Until then a reply could be taken for another's. */
+/** Alice's shell, once it shows what the scenario has played. */
 async function alice(within, played = "SET stock 9") {
   const shell = new Shell(within, "alice");
   await expect(shell.output).toContainText(played);
@@ -113,6 +113,7 @@ test("a lesson's challenge is checked, and nothing is stored", async ({ app, pag
   blog.write("lesson.md", `# Stock\n\n${lostUpdate}\n${challenge}`);
   await openPost(app, blog, `${loader(baseURL)}<redlane-scenario src="lesson.md"></redlane-scenario>`);
   await button(page, "Challenge").click();
+  await expect(button(page, "Check")).toBeVisible();
   await expect(app.shell("alice").output).toContainText("SET stock 1");
   await app.shell("alice").run("DECR stock");
   await button(page, "Check").click();

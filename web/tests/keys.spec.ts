@@ -37,6 +37,7 @@ test("filters, and scrolls through more keys than it draws", async ({ app, page 
   const alice = (await app.open()).shell("alice");
   await alice.run(`EVAL "for i = 1, 5000 do redis.call('SET', 'user:' .. i, i) end" 0`);
   await expect(app.keys).toContainText("5,000 keys");
+  await expect(app.key("user:1")).toBeVisible();
   expect(await app.keys.getByRole("listitem").count()).toBeLessThan(100);
   await app.keys.getByRole("region", { name: "Keys" }).press("End");
   await expect(app.key("user:5000")).toBeInViewport();

@@ -83,7 +83,9 @@ test.describe("in a Chinese browser", () => {
       await input.press("Enter");
       await expect(output.locator("dd").last()).toContainText(groups[group]);
     }
-    expect((await output.locator("dt b").allTextContents()).sort()).toEqual(Object.keys(summaries).sort());
+    await expect
+      .poll(async () => (await output.locator("dt b").allTextContents()).sort())
+      .toEqual(Object.keys(summaries).sort());
     await expect(output).toContainText(summaries.WATCH);
   });
 });

@@ -12,7 +12,9 @@ async function openExample(app, title?) {
   await app.open();
   await app.button("Races").click();
   await expect(client(app, "buyer1")).toBeVisible();
-  if (title) await app.choose("Examples", title);
+  if (!title) return;
+  await app.choose("Examples", title);
+  await expect(app.page.locator(".race-source").getByRole("heading")).toContainText(title);
 }
 
 /** Plays moves by their buttons' names, each once it is possible. */

@@ -198,6 +198,7 @@ test("the owner's controls bind the others", async ({ request, newApp }) => {
   expect(await ann.sh.reply("CONFIG SET maxmemory 0")).toContain("NOPERM");
   await expect(ann.button("Faults")).toBeDisabled();
   await ann.sh.reply("SET lock Ann EX 50");
+  await expect(ann.key("lock")).toBeVisible();
   await teacher.page.getByRole("button", { name: /minute|\+1m/ }).click();
   await expect(ann.key("lock")).toHaveCount(0);
 
@@ -243,6 +244,7 @@ test("the owner stops a script that has written, and the data stays", async ({ r
   await teacher.sh.reply("CONFIG SET busy-reply-threshold 50");
   await teacher.sh.reply("SET stock 10");
   await ann.sh.run(`EVAL "redis.call('SET', 'x', 1) while true do end" 0`);
+  await expect(ann.button("SHUTDOWN NOSAVE")).toBeVisible();
   await teacher.button("Stop it and keep the data").click();
   await expect(ann.button("SHUTDOWN NOSAVE")).toHaveCount(0);
   await expect(ann.sh.output).toContainText("The server closed Ann's connection");
@@ -262,6 +264,7 @@ test("tabs and a bridge outlast a relay that is killed", async ({ app, request }
   await ann.reply("MULTI");
 
   child.kill("SIGKILL");
+  await once(child, "exit"); // it holds the port and the data until then
   await says(app, "Your commands wait until it is back");
   const [queued, counted] = [ann.reply("INCR n"), client.incr("n")];
   await serve(port);
@@ -381,6 +384,8 @@ test("a reload keeps the tab's panes, history and scripts", async ({ request, ne
   expect(await ann.sh.reply("--eval limit.lua calls , 1 10")).toBe('"allowed"');
   await ann.button("Reconnect").click();
   await expect(ann.button("Disconnect")).toBeVisible();
-  await teacher.sh.run("PUBLISH news again");
-  await expect(ann.page.getByRole("log", { name: "Messages of Ann-pubsub" })).toContainText("again");
+  const messages = ann.page.getByRole("log", { name: "Messages of Ann-pubsub" });
+  await expect(messages.getByText("SUBSCRIBE news")).toHaveCount(2);
+  expect(await teacher.sh.reply("PUBLISH news again")).toBe("(integer) 1");
+  await expect(messages).toContainText('"again"');
 });

@@ -51,7 +51,7 @@ test("a link shows its prose, runs nothing unasked, and can be stepped, rewound 
   await expect(panelOf(app).getByRole("heading", { name: "The last item" })).toBeVisible();
   await expect(panelOf(app)).toContainText("# One is left.");
   await expect(app.shell("ben").input).toBeVisible();
-  await expect(app.key("stock")).toHaveCount(0);
+  await expect(app.keys).toContainText("No keys yet");
 
   await app.button("Step").click();
   await app.button("Step").click();
@@ -62,7 +62,7 @@ test("a link shows its prose, runs nothing unasked, and can be stepped, rewound 
   await app.button("Step back").click();
   await expect(app.shell("ann").output).not.toContainText("GET stock");
   await app.button("Play").click();
-  await expect(app.key("stock")).toContainText("-1", { timeout: 20_000 });
+  await expect(app.key("stock")).toContainText("-1");
   await expect(panelOf(app).getByRole("status")).toHaveText("Played to the end.");
 
   await app.page.getByRole("slider", { name: "Position in the scenario" }).press("Home");
@@ -82,7 +82,9 @@ test("taking over changes what follows, and rewinding takes that back", async ({
   await expect(panelOf(app).locator(".differs").last()).toContainText("(integer) 3The scenario has: (integer) -1");
 
   await app.button("Rewind to the start").click();
+  await expect(playedOf(app)).toHaveCount(0);
   await playToEnd(app);
+  await expect(playedOf(app).last()).toContainText("(integer) -1");
   await expect(panelOf(app).locator(".differs")).toHaveCount(0);
 });
 
@@ -177,8 +179,9 @@ test("a room's history is shared without its address, and a link opened there ru
   );
   await playToEnd(member);
   await expect(member.key("theirs")).toBeVisible();
-  await expect(app.key("ours")).toBeVisible();
-  await expect(app.key("theirs")).toHaveCount(0);
+  await expect(app.page.getByRole("textbox", { name: "Link to join" })).toBeVisible();
+  await app.page.keyboard.press("Escape");
+  expect(await app.shell("owner").reply("KEYS *")).toBe('1) "ours"');
 });
 
 test("a link needs no relay", async ({ app }) => {

@@ -15,6 +15,7 @@ async function write(source, text: string) {
 
 test("the example runs with its keys and arguments, and shows what it did", async ({ app }) => {
   const { panel } = await openEditor(app);
+  await app.button("Pause the clock").click(); // the example's counter lasts ten seconds
   await app.button("Run").click();
   await expect(panel.getByRole("list", { name: "Latest run" }).getByRole("listitem")).toHaveText([
     "INCR calls:ada(integer) 1",
@@ -92,12 +93,14 @@ const runaways: [string, RegExp][] = [
   ["while true do redis.call('PUBLISH', 'news', 'x') end", killed],
 ];
 
-/** Has one shell run a script, and another kill it if it is still going. */
+/** Has one shell run a script, and another kill it. One that should end by itself is given the time to. */
 async function runAway(runner, killer, script: string, outcome: RegExp) {
+  const replies = runner.output.locator(".shell-reply");
+  const reply = replies.nth(await replies.count());
   await runner.run(`EVAL "${script}" 0`);
-  await expect(await killer.run("SCRIPT KILL")).toBeVisible();
-  await expect(runner.output.locator(".shell-reply").last()).toHaveText(outcome, { timeout: 60_000 });
-  await expect(killer.output.locator(".shell-reply").last()).toHaveText(/^OK|NOTBUSY/);
+  if (!outcome.test("Script killed by user")) await reply.waitFor({ timeout: 60_000 });
+  expect(await killer.reply("SCRIPT KILL")).toMatch(/^OK|NOTBUSY/);
+  await expect(reply).toHaveText(outcome, { timeout: 60_000 });
 }
 
 test("no runaway script takes the page or the data down", async ({ app }) => {

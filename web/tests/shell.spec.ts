@@ -120,6 +120,7 @@ test("holds lines while it is blocked, and Ctrl-C gets out", async ({ app }) => 
 
   await alice.run("SELECT 1");
   await alice.run("BLPOP jobs 0");
+  await expect(alice.pane).toContainText("blocked on jobs");
   await alice.input.press("Control+c");
   await expect(alice.pane).not.toContainText("blocked on");
   expect(await alice.reply("CLIENT INFO")).toContain(" db=1 ");

@@ -6,6 +6,11 @@ import { expect } from "./fixtures";
 
 const lesson = (title) => `# ${title}\n\nA summary.\n\n\`\`\`redis\nann> INCR visits\n(integer) 1\n\`\`\`\n`;
 const copies = (page) => page.evaluate(() => caches.keys());
+const workerStates = (page) =>
+  page.evaluate(async () => {
+    const { installing, waiting, active } = await navigator.serviceWorker.ready;
+    return [installing, waiting, active].filter(Boolean).map(({ state }) => state);
+  });
 const kept = (page) => page.waitForFunction(() => navigator.serviceWorker.controller?.state === "activated");
 
 test("it runs under its policy, and says what a room needs", async ({ app, page, host, errors }) => {
@@ -66,13 +71,10 @@ test("an author's lessons replace ours, and a new version shows at once", async 
     await expectLesson(title);
     await page.evaluate(async () => (await navigator.serviceWorker.ready).update());
     await expect.poll(() => copies(page)).toEqual([before.at(-1), expect.not.stringContaining(before.at(-1))]);
-    await page.waitForFunction(async () => {
-      const { installing, waiting } = await navigator.serviceWorker.ready;
-      return !installing && !waiting;
-    });
+    await expect.poll(() => workerStates(page)).toEqual(["activated"]);
   }
   await host.stop();
-  await expect(() => expectLesson("Version 3")).toPass();
+  await expectLesson("Version 3");
 });
 
 test("the service worker leaves other addresses alone, and goes with the site", async ({ app, page, host }) => {

@@ -74,10 +74,11 @@ test("draws a window on a long history, which scrolling and the slider move", as
   await expect(step(page, /\(integer\) 3000$/)).toBeInViewport();
   await expect(steps(page)).toHaveCount(100);
   await page.locator(".diagram-scroller").hover();
-  await expect(async () => {
+  const firstAfterScrolling = async () => {
     await page.mouse.wheel(-2500, 0);
-    await expect(step(page, /\(integer\) 2850$/)).toBeAttached({ timeout: 200 });
-  }).toPass({ intervals: [0] });
+    return Number((await steps(page).first().textContent()).match(/\d+$/)[0]);
+  };
+  await expect.poll(firstAfterScrolling, { intervals: [50] }).toBeLessThanOrEqual(2850);
 
   await page.getByRole("slider", { name: "Step on view" }).fill("1234");
   await expect(step(page, /\(integer\) 1234$/)).toBeInViewport();
