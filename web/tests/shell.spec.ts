@@ -120,6 +120,7 @@ test("holds lines while it is blocked, and Ctrl-C gets out", async ({ app }) => 
 
   await alice.run("SELECT 1");
   await alice.run("BLPOP jobs 0");
+  await expect(alice.pane).toContainText("blocked on jobs");
   await alice.input.press("Control+c");
   await expect(alice.pane).not.toContainText("blocked on");
   expect(await alice.reply("CLIENT INFO")).toContain(" db=1 ");
@@ -131,6 +132,30 @@ test("holds lines while it is blocked, and Ctrl-C gets out", async ({ app }) => 
   await app.button("Stop alice (Ctrl-C)").click();
   await expect(alice.pane).not.toContainText("subscribed to");
   expect(await bob.reply("PUBLISH news again")).toBe("(integer) 0");
+});
+
+test("Ctrl-C gets out of a wait that the page has yet to hear of", async ({ app, page }) => {
+  const alice = (await app.open()).shell("alice");
+  const held = await page.evaluateHandle(() => {
+    const held = {};
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (requests) {
+      postMessage.call(this, requests);
+      if (held.release || !requests.some(({ method }) => method === "shell.send")) return;
+      const [{ onmessage }, events] = [this, []];
+      this.onmessage = (event) => events.push(event);
+      held.release = () => {
+        this.onmessage = onmessage;
+        events.forEach(onmessage);
+      };
+    };
+    return held;
+  });
+  await alice.type("BLPOP jobs 0");
+  await page.waitForFunction((held) => held.release !== undefined, held);
+  await alice.input.press("Control+c");
+  await held.evaluate((held) => held.release());
+  expect(await alice.reply("PING")).toBe("PONG");
 });
 
 test("runs pasted lines, with or without prompts", async ({ app }) => {
