@@ -51,22 +51,7 @@ type step struct {
 // unwind is the target of a branch to the outer block.
 const unwind = -1
 
-func parseFunction(body []byte) (f function, ok bool) {
-	in := reader{body}
-	for range 2 * in.number() {
-		in.number() // the locals: counts and types
-	}
-	f.prologue = slices.Clone(body[:len(body)-len(in.rest)])
-	var code []instruction
-	for len(in.rest) > 0 {
-		next, known := in.instruction()
-		if !known {
-			return f, false
-		}
-		code = append(code, next)
-	}
-
-	code = simplify(code)
+func parseFunction(locals []byte, code []instruction) (f function, ok bool) {
 	at := slices.IndexFunc(code, func(i instruction) bool { return i.op == opBrTable })
 	if at < 1 || !startsWith(code[at-1:], opLocalGet, opBrTable, opEnd) || code[at-1].operand != pcLocal {
 		return f, false
@@ -85,7 +70,7 @@ func parseFunction(body []byte) (f function, ok bool) {
 	if looped {
 		opening--
 	}
-	f.prologue = appendCode(f.prologue, code[:opening])
+	f.prologue = appendCode(slices.Clone(locals), code[:opening])
 	return f, f.parseSegments(code[at+2:], count, looped)
 }
 

@@ -1,6 +1,9 @@
 package main
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // The opcodes that matter here.
 const (
@@ -22,8 +25,13 @@ const (
 	opGlobalGet   = 0x23
 	opGlobalSet   = 0x24
 	opFirstLoad   = 0x28
+	opI32Load     = 0x28
+	opI64Load     = 0x29
+	opI32Load8    = 0x2d
 	opFirstStore  = 0x36
+	opI32Store    = 0x36
 	opI64Store    = 0x37
+	opI32Store8   = 0x3a
 	opLastStore   = 0x3e
 	opMemorySize  = 0x3f
 	opI32Const    = 0x41
@@ -32,6 +40,7 @@ const (
 	opF64Const    = 0x44
 	opI32Eqz      = 0x45
 	opI32Eq       = 0x46
+	opI32AtMost   = 0x4d
 	opI64Eqz      = 0x50
 	opI32Add      = 0x6a
 	opI32Sub      = 0x6b
@@ -44,6 +53,9 @@ const (
 	memoryCopy = 10 // after opPrefix, as is memoryFill
 	memoryFill = 11
 	noResult   = 0x40 // the type of a block
+
+	typeFunction = 0x60
+	typeI32      = 0x7f
 )
 
 type instruction struct {
@@ -103,6 +115,23 @@ func (r *reader) instruction() (instruction, bool) {
 	}
 	in.code = start[:len(start)-len(r.rest)]
 	return in, true
+}
+
+// decodeBody splits a function into the declaration of its locals, and its code.
+func decodeBody(body []byte) (locals []byte, code []instruction, ok bool) {
+	in := reader{body}
+	for range 2 * in.number() {
+		in.number() // counts and types
+	}
+	locals = slices.Clone(body[:len(body)-len(in.rest)])
+	for len(in.rest) > 0 {
+		next, known := in.instruction()
+		if !known {
+			return nil, nil, false
+		}
+		code = append(code, next)
+	}
+	return locals, code, true
 }
 
 // startsWith reports whether code begins with these opcodes.

@@ -1,7 +1,8 @@
 // Command relink makes a wasm module that Go compiled faster and smaller: relink IN OUT.
 //
 // It turns the jumps in each function into direct branches (function.go and emit.go), shortens
-// what Go says the long way round (peephole.go), drops the tables that serve only to print stack traces (tables.go), and joins the data into a few segments. The result
+// what Go says the long way round (peephole.go), does short copies in line (copy.go), drops the tables
+// that serve only to print stack traces (tables.go), and joins the data into a few segments. The result
 // behaves the same, which the tests of package wasm check.
 package main
 
@@ -10,10 +11,14 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"slices"
 )
 
 const (
 	moduleHeaderSize = 8
+	typeSection      = 1
+	importSection    = 2
+	functionSection  = 3
 	codeSection      = 10
 	dataSection      = 11
 )
@@ -39,11 +44,19 @@ func run(args []string) error {
 func relink(module []byte) []byte {
 	in := reader{module}
 	out := bytes.Clone(in.take(moduleHeaderSize))
+	var types, functions int // as counted before the copier's, which come last
 	for len(in.rest) > 0 {
 		id, section := in.take(1)[0], in.sized()
 		switch id {
+		case typeSection:
+			types, section = countOf(section), appendItem(section, copierType)
+		case importSection:
+			functions = countOf(section) // Go imports nothing else
+		case functionSection:
+			functions += countOf(section)
+			section = appendItem(section, binary.AppendUvarint(nil, uint64(types)))
 		case codeSection:
-			section = straighten(section)
+			section = appendItem(rewriteCode(section, functions), appendSized(nil, copierBody()))
 		case dataSection:
 			memory := readData(section)
 			dropTraceTables(memory)
@@ -54,14 +67,27 @@ func relink(module []byte) []byte {
 	return out
 }
 
-func straighten(section []byte) []byte {
+func countOf(section []byte) int { return (&reader{section}).number() }
+
+func appendItem(section, item []byte) []byte {
+	in := reader{section}
+	count := binary.AppendUvarint(nil, uint64(in.number()+1))
+	return slices.Concat(count, in.rest, item)
+}
+
+func rewriteCode(section []byte, copier int) []byte {
 	in := reader{section}
 	count := in.number()
 	out := binary.AppendUvarint(nil, uint64(count))
 	for range count {
 		body := in.sized()
-		if f, ok := parseFunction(body); ok {
-			body = f.emit()
+		if locals, code, ok := decodeBody(body); ok {
+			code = callCopier(code, copier)
+			if f, ok := parseFunction(locals, simplify(code)); ok {
+				body = f.emit()
+			} else {
+				body = appendCode(locals, code)
+			}
 		}
 		out = appendSized(out, body)
 	}
