@@ -25,10 +25,10 @@ export class Decoder {
   /** Decodes what one command answered: one value, or for the likes of SUBSCRIBE a b a list of them. */
   decode(bytes: Uint8Array, start: number, end: number): Reply {
     if (start === end) return null;
-    // The commonest replies need no parsing: +OK, and a string whose length is one digit.
+    // The commonest replies need no parsing: +OK, and a string, which is all that follows its first line.
     if (end - start === 5 && bytes[start] === 43 && bytes[start + 1] === 79 && bytes[start + 2] === 75) return "OK";
-    const isShortString = bytes[start] === 36 && bytes[start + 2] === CR && end - start === bytes[start + 1] - ZERO + 6;
-    if (isShortString && !this.binary) return text(bytes, start + 4, end - 2);
+    if (bytes[start] === 36 && bytes[start + 1] !== MINUS && !this.binary)
+      return text(bytes, lineEnd(bytes, start + 2) + 2, end - 2);
     this.bytes = bytes;
     this.at = start;
     const first = this.value();
@@ -88,8 +88,7 @@ export class Decoder {
 
   private line(): string {
     const { bytes, at } = this;
-    let end = at;
-    while (bytes[end] !== CR) end++;
+    const end = lineEnd(bytes, at);
     this.at = end + 2;
     return text(bytes, at, end);
   }
@@ -114,6 +113,12 @@ export class Decoder {
     for (let left = this.length(); left > 0; left--) pairs.set(this.value(), this.value());
     return pairs;
   }
+}
+
+function lineEnd(bytes: Uint8Array, from: number): number {
+  let end = from;
+  while (bytes[end] !== CR) end++;
+  return end;
 }
 
 /** A call to a TextDecoder costs more than a whole GET, so short ASCII is read by hand. */
