@@ -1,7 +1,9 @@
 // An Engine is the page's handle on one session, wherever that runs. It can be used at once: what it
 // is asked waits for the wasm. Everything asked or sent in one turn of the event loop travels together.
 import { engineModule, type Progress, startWorker } from "./download";
+import { FrameLane } from "./frames";
 import type { Methods, Phrase } from "./methods.gen";
+import { Port } from "./port";
 import { type Lane, type Output, phrase, type Report, type Request } from "./protocol";
 import { PageEnd } from "./shortcut";
 
@@ -49,41 +51,14 @@ interface Waiter {
   reject(error: EngineError): void;
 }
 
-const READY = 0;
-const FRAME_HEADER = 8;
-const usualBatch = 64 << 10;
-
-/** Gathers what is sent into the frames that the wasm's sendFrames takes. */
-class FrameLane implements Lane {
-  bytes = new Uint8Array(usualBatch);
-  start = FRAME_HEADER;
-  private view = new DataView(this.bytes.buffer);
-
-  constructor(private readonly onFirst: () => void) {}
-
-  grow(used: number, size: number): void {
-    const written = this.bytes.subarray(0, used);
-    this.bytes = new Uint8Array(size);
-    this.bytes.set(written);
-    this.view = new DataView(this.bytes.buffer);
-  }
-
-  send(conn: number, end: number): undefined {
-    if (this.start === FRAME_HEADER) this.onFirst();
-    this.view.setUint32(this.start - FRAME_HEADER, conn, true);
-    this.view.setUint32(this.start - FRAME_HEADER + 4, end - this.start, true);
-    this.start = end + FRAME_HEADER;
-  }
-
-  /** The frames are valid until more is written. */
-  take(): Uint8Array | undefined {
-    if (this.start === FRAME_HEADER) return undefined;
-    const frames = this.bytes.subarray(0, this.start - FRAME_HEADER);
-    this.start = FRAME_HEADER;
-    if (this.bytes.length > 16 * usualBatch) this.grow(0, usualBatch);
-    return frames;
-  }
+/** The way to the Host. */
+interface Transport {
+  post(requests: Request[]): void;
+  /** Reports whether it has sent a copy of the frames by a quicker way. */
+  offer?(frames: Uint8Array): boolean;
 }
+
+const READY = 0;
 
 export class Engine {
   /** Settles once the engine has its data and answers, or has failed to start. */
@@ -96,8 +71,7 @@ export class Engine {
   private lastId = READY;
   private requests: Request[] = [];
   private flushing = false;
-  private transport?: (requests: Request[]) => void;
-  private shortcut?: PageEnd;
+  private transport?: Transport;
   private stop?: () => void;
   private closed?: EngineError;
 
@@ -146,27 +120,22 @@ export class Engine {
     this.flush();
   }
 
-  private inWorker(): (requests: Request[]) => void {
+  private inWorker(): Transport {
     const worker = startWorker();
     worker.onerror = ({ message }) => this.end(phrase("The engine could not start: {0}", message ?? "no worker"));
     this.stop = () => worker.terminate();
-    if (this.options.onOutput && crossOriginIsolated) {
-      const shortcut = new PageEnd(worker, (reports) => this.receive(reports));
-      this.shortcut = shortcut;
-      return (requests) => shortcut.post(requests);
-    }
-    worker.onmessage = ({ data }: MessageEvent<Report[]>) => this.receive(data);
-    return (requests) => worker.postMessage(requests);
+    const receive = (reports: Report[]): void => this.receive(reports);
+    return this.options.onOutput && crossOriginIsolated ? new PageEnd(worker, receive) : new Port(worker, receive);
   }
 
-  private async inThread(): Promise<(requests: Request[]) => void> {
+  private async inThread(): Promise<Transport> {
     const { Host } = await import("./host");
     // With a workspace, replies must wait until they are saved, so they cannot be read in place.
     const inPlace = this.options.workspace ? undefined : this.options.onOutput;
     const host = new Host((reports) => this.receive(reports), inPlace);
     if (inPlace) this.lane = host;
     this.stop = () => host.close();
-    return (requests) => host.receive(requests);
+    return { post: (requests) => host.receive(requests) };
   }
 
   private enqueue(request: Request): void {
@@ -176,7 +145,7 @@ export class Engine {
   }
 
   private enqueueFrames(frames: Uint8Array | undefined): void {
-    if (frames) this.requests.push({ kind: "frames", frames: frames.slice() });
+    if (frames) this.requests.push({ kind: "frames", frames });
   }
 
   private flushSoon(): void {
@@ -192,15 +161,15 @@ export class Engine {
       this.requests = [];
       return;
     }
-    if (frames && this.requests.length === 0 && this.shortcut?.offer(frames)) return;
+    if (frames && this.requests.length === 0 && this.transport?.offer?.(frames)) return;
     this.enqueueFrames(frames);
-    if (this.transport && this.requests.length > 0) this.transport(this.requests.splice(0));
+    if (this.requests.length > 0) this.transport?.post(this.requests.splice(0));
   }
 
   private receive(reports: Report[]): void {
     for (const report of reports) {
       if (this.closed) return;
-      if (report.kind === "output") this.options.onOutput?.(report.output);
+      if (report.kind === "output") this.read(report.output);
       else if (report.kind === "ready") this.takeWaiter(READY)?.resolve(undefined as never);
       else if (report.kind === "answer") this.takeWaiter(report.id)?.resolve(JSON.parse(report.json) as never);
       else if (report.kind === "failure") this.takeWaiter(report.id)?.reject(new EngineError(report.phrase));
@@ -209,6 +178,11 @@ export class Engine {
       else if (report.kind === "post") this.emit("post", report.message);
       else this.emit(report.kind);
     }
+  }
+
+  private read(output: Output): void {
+    this.options.onOutput?.(output);
+    this.frames.reuse(output.bytes.buffer);
   }
 
   private takeWaiter(id: number): Waiter | undefined {

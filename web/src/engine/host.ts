@@ -2,7 +2,7 @@
 // replaces it if it dies. Where there is a workspace, nothing is reported until what led to it is
 // saved, so whatever a user has seen survives a reload.
 import { Instance } from "./instance";
-import { type Lane, type Output, phrase, type Report, type Request, WORDS_IN_SPAN } from "./protocol";
+import { bufferFor, type Lane, type Output, phrase, type Report, type Request, WORDS_IN_SPAN } from "./protocol";
 import { RecordStore } from "./storage";
 
 const idleAfter = 1000;
@@ -140,12 +140,18 @@ export class Host implements Lane {
   }
 
   private handle(request: Request): void {
-    if (request.kind === "frames") this.instance.sendFrames(request.frames);
-    if (request.kind === "deliver") this.instance.deliver(request.message);
-    if (request.kind !== "ask") {
+    if (request.kind === "frames") {
+      this.instance.sendFrames(request.frames);
+      this.collect(undefined, request.frames.buffer);
+    } else if (request.kind === "deliver") {
+      this.instance.deliver(request.message);
       this.collect();
-      return;
+    } else if (request.kind === "ask") {
+      this.answer(request);
     }
+  }
+
+  private answer(request: Extract<Request, { kind: "ask" }>): void {
     try {
       this.instance.ask(request.method, request.json);
     } catch (error) {
@@ -155,14 +161,14 @@ export class Host implements Lane {
     this.collect(request.id);
   }
 
-  /** Gathers the outcome of a call to the instance. */
-  private collect(id?: number): void {
+  /** Gathers the outcome of a call to the instance. Its output may go in a buffer that is spare. */
+  private collect(id?: number, spare?: ArrayBufferLike): void {
     const { instance } = this;
     if (instance.hasLetters) this.collectLetters(id);
     if (instance.wake !== this.wake) this.schedule(instance.wake);
     if (instance.spanCount === 0) return;
     if (this.onOutput) this.onOutput(instance);
-    else if (this.wantsOutput) this.reports.push({ kind: "output", output: copyOutput(instance) });
+    else if (this.wantsOutput) this.reports.push({ kind: "output", output: copyOutput(instance, spare) });
   }
 
   private collectLetters(id = 0): void {
@@ -242,12 +248,16 @@ const unsaved = (error: unknown): Report => ({
   phrase: phrase("Your work could not be saved: {0}", error),
 });
 
-function copyOutput({ bytes, words, firstByte, byteCount, firstSpan, spanCount }: Instance): Output {
-  return {
-    bytes: bytes.slice(firstByte, firstByte + byteCount),
-    words: words.slice(firstSpan, firstSpan + spanCount * WORDS_IN_SPAN),
-    firstByte: 0,
-    firstSpan: 0,
-    spanCount,
-  };
+/** Puts the spans and then the bytes in one buffer. */
+function copyOutput(from: Instance, spare?: ArrayBufferLike): Output {
+  const { firstByte, byteCount, firstSpan, spanCount } = from;
+  const spans = from.words.subarray(firstSpan, firstSpan + spanCount * WORDS_IN_SPAN);
+  const buffer = bufferFor(spans.byteLength + byteCount, spare);
+  const [words, bytes] = [
+    new Uint32Array(buffer, 0, spans.length),
+    new Uint8Array(buffer, spans.byteLength, byteCount),
+  ];
+  words.set(spans);
+  bytes.set(from.bytes.subarray(firstByte, firstByte + byteCount));
+  return { bytes, words, firstByte: 0, firstSpan: 0, spanCount };
 }

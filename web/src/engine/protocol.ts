@@ -1,5 +1,5 @@
 // What an Engine and its Host say to each other. Both send lists, so that one message to or from a
-// worker carries all that is waiting.
+// worker carries all that is waiting. The buffer of frames or of an output becomes the receiver's, to reuse.
 import type { Phrase } from "./methods.gen";
 
 export type Request =
@@ -41,6 +41,10 @@ export interface Lane {
   /** Sends the bytes from start up to end. An engine that runs them at once returns its Output, to be read at once. */
   send(conn: number, end: number): Output | undefined;
 }
+
+/** Returns the spare buffer if it is large enough, or else a new one. */
+export const bufferFor = (size: number, spare?: ArrayBufferLike): ArrayBufferLike =>
+  spare && spare.byteLength >= size ? spare : new ArrayBuffer(size);
 
 /** Builds one of our own messages, as Go's phrase.New does. */
 export const phrase = (format: string, ...args: unknown[]): Phrase => ({ format, args: args.map(String) });

@@ -1,16 +1,14 @@
-// A message to a worker and its answer take as long as hundreds of commands, nearly all of it spent waking
-// threads. Where the page may share memory with its worker, the two stay awake for a moment instead: after
-// commands the worker listens at a shared buffer for more, and the page waits there for their output.
+// A message to a worker and its answer take as long as a hundred commands at the least. Where the page may
+// share memory with its worker, the two can do without: after commands the worker listens at a shared buffer
+// for more, and the page waits there for their output.
 //
 // Everything else goes by message, as does whatever finds the worker away, would overtake a message, does
 // not fit or takes long. The worker leaves after a stretch, so both event loops keep turning.
-import type { Report, Request } from "./protocol";
+import { Backoff, Port, patience } from "./port";
+import { bufferFor, type Report, type Request } from "./protocol";
 
-// In milliseconds: how long one side waits for the other, and how long the worker stays.
-const patience = 0.5;
+/** How long the worker stays, in milliseconds. */
 const stretch = 4;
-// In messages: how long it may go without listening.
-const longestRest = 127;
 
 // The buffer's first words.
 const STATE = 0;
@@ -35,7 +33,6 @@ class End {
   protected readonly header: Int32Array;
   protected readonly spans: Uint32Array;
   private readonly bytes: Uint8Array;
-  private readonly copy = new Uint8Array(capacity);
 
   constructor(buffer: SharedArrayBuffer) {
     this.header = new Int32Array(buffer, 0, headerSize / 4);
@@ -60,30 +57,34 @@ class End {
     this.header[SPAN_COUNT] = spanCount;
   }
 
-  /** The bytes are valid until the next read. They are a copy, as a TextDecoder refuses shared memory. */
-  protected read(): Uint8Array {
-    this.copy.set(this.bytes.subarray(0, this.header[BYTE_COUNT]));
-    return this.copy.subarray(0, this.header[BYTE_COUNT]);
+  /** Returns a copy, as a TextDecoder refuses shared memory. It goes in the spare buffer if it fits. */
+  protected read(spare: ArrayBufferLike): Uint8Array {
+    const size = this.header[BYTE_COUNT];
+    const copy = new Uint8Array(bufferFor(size, spare), 0, size);
+    copy.set(this.bytes.subarray(0, size));
+    return copy;
   }
 }
 
 export class PageEnd extends End {
+  private readonly port: Port;
+
   constructor(
-    private readonly worker: Worker,
+    worker: Worker,
     private readonly onReports: (reports: Report[]) => void,
   ) {
     const buffer = new SharedArrayBuffer(headerSize + 2 * capacity);
     super(buffer);
     worker.postMessage(buffer);
-    worker.onmessage = ({ data }: MessageEvent<Report[]>) => {
+    this.port = new Port(worker, (reports: Report[]) => {
       this.received++;
-      onReports(data);
-    };
+      onReports(reports);
+    });
   }
 
   post(requests: Request[]): void {
     this.posted++;
-    this.worker.postMessage(requests);
+    this.port.post(requests);
   }
 
   /** Reports whether the worker took the frames. If not, they must be posted. */
@@ -96,7 +97,7 @@ export class PageEnd extends End {
     if (!this.move(LISTENING, ASKED)) return false;
     if (this.awaitMove(ASKED, UNATTENDED) && this.header[SPAN_COUNT] !== UNANSWERED) {
       const spanCount = this.header[SPAN_COUNT];
-      const output = { bytes: this.read(), words: this.spans, firstByte: 0, firstSpan: 0, spanCount };
+      const output = { bytes: this.read(frames.buffer), words: this.spans, firstByte: 0, firstSpan: 0, spanCount };
       this.onReports([{ kind: "output", output }, { kind: "change" }]);
     }
     return true;
@@ -106,12 +107,11 @@ export class PageEnd extends End {
 export class WorkerEnd extends End {
   /** What the host reports while it runs requests. */
   private held?: Report[];
-  // Listening in vain costs time where the threads share a core, so it is tried ever more rarely.
-  private rest = 0;
-  private listenAt = 0;
+  private readonly backoff = new Backoff();
 
   constructor(
     buffer: SharedArrayBuffer,
+    private readonly port: Port,
     private readonly host: { receive(requests: Request[]): void },
   ) {
     super(buffer);
@@ -122,7 +122,7 @@ export class WorkerEnd extends End {
       this.held.push(...reports);
     } else if (reports.length > 0) {
       this.posted++;
-      postMessage(reports);
+      this.port.post(reports);
     }
   }
 
@@ -131,9 +131,8 @@ export class WorkerEnd extends End {
     const reports = this.run(requests);
     this.post(reports);
     // In a room or with a workspace there is no output yet, and listening would only delay it.
-    if (requests.at(-1)?.kind !== "frames" || reports[0]?.kind !== "output" || this.received < this.listenAt) return;
-    this.rest = this.listen() > 0 ? 0 : Math.min(2 * this.rest + 1, longestRest);
-    this.listenAt = this.received + this.rest;
+    if (requests.at(-1)?.kind !== "frames" || reports[0]?.kind !== "output") return;
+    if (this.backoff.isDue()) this.backoff.record(this.listen() > 0);
   }
 
   /** Returns how many times it answered. */
@@ -143,8 +142,9 @@ export class WorkerEnd extends End {
     Atomics.store(this.header, RECEIVED, this.received);
     Atomics.store(this.header, STATE, LISTENING);
     let answered = 0;
+    const spare = new ArrayBuffer(capacity); // handed over with the first output that is posted
     for (; this.awaitMove(LISTENING, AWAY); answered++) {
-      const reports = this.run([{ kind: "frames", frames: this.read() }]);
+      const reports = this.run([{ kind: "frames", frames: this.read(spare) }]);
       if (performance.now() < leave && this.answer(reports)) continue;
       Atomics.store(this.header, STATE, AWAY);
       this.post(reports);

@@ -1,11 +1,11 @@
 import { Host } from "./host";
+import { Port } from "./port";
 import type { Request } from "./protocol";
 import { WorkerEnd } from "./shortcut";
 
 let shortcut: WorkerEnd | undefined;
-const host = new Host((reports) => (shortcut ? shortcut.post(reports) : postMessage(reports)));
-
-addEventListener("message", ({ data }: MessageEvent<Request[] | SharedArrayBuffer>) => {
-  if (Array.isArray(data)) (shortcut ?? host).receive(data);
-  else shortcut = new WorkerEnd(data, host);
+const host = new Host((reports) => (shortcut ?? port).post(reports));
+const port = new Port(self as unknown as Worker, (message: Request[] | SharedArrayBuffer) => {
+  if (Array.isArray(message)) (shortcut ?? host).receive(message);
+  else shortcut = new WorkerEnd(message, port, host);
 });
