@@ -34,6 +34,7 @@ test("from navigation to the first reply", async ({ launchOptions, baseURL }) =>
     let page: Page | undefined;
     for (const [visit, times] of Object.entries(visits)) {
       if (!visit.startsWith("Again")) {
+        await page?.waitForTimeout(1000); // the visitor stays a moment
         await page?.close();
         page = await context.newPage();
       }

@@ -7,7 +7,7 @@ import { copyFile, cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/p
 import path from "node:path";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
-import { type BuildOptions, build, type Metafile } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 
 const site = "../server/site/files";
 const assets = path.join(site, "assets");
@@ -62,6 +62,25 @@ function bundledTag(tag: string, link: string, source: string, metafile: Metafil
   return [...styles, ...preloads, tag.replace(link, address(file))].join("");
 }
 
+/**
+ * esbuild makes a chunk for each set of importers, which would cut the page's start into a dozen files.
+ * Here whatever loads on demand imports all of that start, so that it stays together.
+ */
+const keepStartTogether: Plugin = {
+  name: "keep-start-together",
+  setup({ onResolve, onLoad, resolve }) {
+    onResolve({ filter: /^\./ }, async ({ kind, path: name, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const file = await resolve(name, { kind: "import-statement", resolveDir });
+      return { errors: file.errors, namespace: "later", path: path.relative(".", file.path) };
+    });
+    onLoad({ filter: /./, namespace: "later" }, ({ path: file }) => ({
+      contents: `import "./src/page/App"; export * from ${JSON.stringify(`./${file}`)};`,
+      resolveDir: ".",
+    }));
+  },
+};
+
 async function buildPages(define: Record<string, string>): Promise<Metafile> {
   const files = (await filesIn("src")).filter((file) => file.endsWith(".html"));
   const pages = await Promise.all(files.map(async (file) => ({ file, html: await readFile(file, "utf8") })));
@@ -74,6 +93,7 @@ async function buildPages(define: Record<string, string>): Promise<Metafile> {
     outdir: assets,
     entryNames: "[name]-[hash]",
     splitting: true,
+    plugins: [keepStartTogether],
     metafile: true,
     loader: { ".md": "text", ".svg": "copy" },
   });
@@ -91,7 +111,7 @@ async function buildLoaders(pages: Metafile): Promise<void> {
     ...common,
     format: "iife",
     charset: "ascii", // a classic script is read in the encoding of its page
-    define: { VIEW_PATH: pathOf("src/embed/view.ts"), STYLES_PATH: pathOf("src/embed/embed.css") },
+    define: { VIEW_PATH: pathOf("later:src/embed/view.ts"), STYLES_PATH: pathOf("src/embed/embed.css") },
     loader: { ".css": "text" },
     entryPoints: ["src/embed/loader.ts"],
     outfile: path.join(site, "redlane-embed.js"),

@@ -13,6 +13,7 @@ type Timer = ReturnType<typeof setTimeout>;
 
 export class Host implements Lane {
   private module?: WebAssembly.Module;
+  private prepared?: Promise<Instance>;
   private instance!: Instance;
   private store?: RecordStore;
   private running = false;
@@ -35,7 +36,8 @@ export class Host implements Lane {
 
   receive(requests: Request[]): void {
     for (const request of requests) {
-      if (request.kind === "start") void this.begin(request);
+      if (request.kind === "prepare") this.prepared = Instance.create(request.module);
+      else if (request.kind === "start") void this.begin(request);
       else if (this.running) this.guard(() => this.handle(request));
       else this.requests.push(request);
     }
@@ -83,7 +85,8 @@ export class Host implements Lane {
     this.wantsOutput = wantsOutput;
     await this.launch(async () => {
       const store = workspace === undefined ? undefined : new RecordStore(workspace);
-      const [instance, records = []] = await Promise.all([Instance.create(module), store?.read()]);
+      const [instance, records = []] = await Promise.all([this.prepared ?? Instance.create(module), store?.read()]);
+      this.prepared = undefined;
       instance.start(records.length > 0 ? "store" : "nowhere", records);
       const failure = instance.letters().find(({ kind }) => kind === "failure");
       if (failure) {

@@ -3,6 +3,7 @@
 import type { Phrase } from "./methods.gen";
 
 export type Request =
+  | { kind: "prepare"; module: WebAssembly.Module }
   | { kind: "start"; module: WebAssembly.Module; workspace?: string; wantsOutput: boolean }
   | { kind: "ask"; id: number; method: string; json: string }
   | { kind: "frames"; frames: Uint8Array }

@@ -2,7 +2,7 @@
 
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { engineModule } from "../engine/download";
+import { prepareEngine } from "../engine/download";
 import { claimWorkspace } from "../engine/workspace";
 import type { Language } from "../text/catalogue";
 import { pageText } from "../text/page";
@@ -15,8 +15,8 @@ const inRoom = location.href.startsWith(`${root}r/`);
 const isLink = (): boolean => /^#s\d+=/.test(location.hash);
 const visiting = inRoom || isLink();
 
-// The download starts before storage is opened. Its watcher has it counted for the desk's, and the desk reports a failure.
-engineModule(() => {}).catch(() => {});
+// A static site's service worker keeps a copy of its own.
+prepareEngine({ keepCopy: !document.querySelector('script[src^="offline/"]') });
 // A visitor's own work is not even opened, and a browser that refuses storage still gets a playground.
 const workspace = visiting ? undefined : await claimWorkspace().catch(() => undefined);
 const preferences = storage();
