@@ -30,6 +30,7 @@ theme.value = (preferences?.getItem("redlane.theme") ?? undefined) as typeof the
 // On a phone, the focus would bring up the keyboard unasked.
 const [firstPane] = playground.desk.panes.value;
 if (firstPane) firstPane.wantsFocus = matchMedia("(pointer: fine)").matches;
+await new Promise((resolve) => setTimeout(resolve)); // the engine gets its start, and works while the page is drawn
 render(<App playground={playground} />, document.body);
 
 if (workspace?.forked) playground.notify({ text: locale.text(pageText).forked });
