@@ -83,6 +83,31 @@ for (const [where, openPage, worker] of [
       ]);
     });
 
+    test("a command is whole, whatever was written before it", async ({ page }) => {
+      const wrong = await page.evaluate(async () => {
+        const name = new TextEncoder().encode("ECHO");
+        const others = [
+          () => b.call("ECHO", "the same"),
+          () => b.call("TYPE", "as many arguments"),
+          () => b.call("ECHO", "too", "many"),
+          () => b.call(undefined, "a bad name", "and more"),
+          () => b.call("ECHO", "x".repeat(2_000_000)),
+          () => b.call(name, "bytes for a name"),
+          () => b.pipeline([["PING"], ["ECHO", "second"]]),
+          () => redis.connect(),
+        ];
+        const wrong = [];
+        for (const first of others) {
+          for (const second of others) {
+            for (const other of [first, second]) await other().catch(() => {});
+            if ((await a.call("ECHO", "whole")) !== "whole") wrong.push(`${first}, ${second}`);
+          }
+        }
+        return wrong;
+      });
+      expect(wrong).toEqual([]);
+    });
+
     test("a bad argument sends nothing", async ({ page }) => {
       const outcomes = await page.evaluate(async () => [
         await a.call("SET", "k", undefined).catch(String),

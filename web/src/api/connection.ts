@@ -3,7 +3,7 @@
 import type { Engine } from "../engine/engine";
 import { type Output, REPLY } from "../engine/protocol";
 import { Decoder, RedisError } from "./decode";
-import { encode } from "./encode";
+import type { Encoder } from "./encode";
 import type * as api from "./types";
 
 /** A call or a pipeline that is still short of replies. */
@@ -28,6 +28,7 @@ export class Connection implements api.Connection {
 
   constructor(
     private readonly engine: Engine,
+    private readonly encoder: Encoder,
     private readonly share: (output: Output) => void,
     readonly id: number,
     binary: boolean,
@@ -40,7 +41,7 @@ export class Connection implements api.Connection {
     try {
       if (this.closed) throw closedError();
       const { lane } = this.engine;
-      output = lane.send(this.id, encode(lane, lane.start, command));
+      output = lane.send(this.id, this.encoder.encode(lane, lane.start, command));
     } catch (error) {
       return Promise.reject(error);
     }
@@ -58,7 +59,7 @@ export class Connection implements api.Connection {
       let end = lane.start;
       for (const command of commands) {
         if (!Array.isArray(command)) throw new TypeError("a pipeline is an array of commands, each an array");
-        end = encode(lane, end, command);
+        end = this.encoder.encode(lane, end, command);
       }
       return commands.length === 0 ? Promise.resolve([]) : this.wait([], commands.length, lane.send(this.id, end));
     } catch (error) {

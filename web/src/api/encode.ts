@@ -14,22 +14,44 @@ const headerRoom = 32; // for an argument's own header and end, and the next com
 
 const encoder = new TextEncoder();
 
-/** Writes a command at a position in the lane, and returns the position after it. */
-export function encode(lane: Lane, at: number, command: readonly Argument[]): number {
-  if (command.length === 0) throw new TypeError("a command needs a name");
-  let { bytes } = lane;
-  if (at + headerRoom > bytes.length) bytes = grow(lane, at, headerRoom);
-  let end = header(bytes, at, STAR, command.length);
-  for (let i = 0; i < command.length; i++) {
-    const given = command[i];
-    const argument = typeof given === "string" ? given : convert(given);
-    const room = (typeof argument === "string" ? 3 * argument.length : argument.length) + headerRoom;
-    if (end + room > bytes.length) bytes = grow(lane, end, room);
-    end = typeof argument === "string" ? text(bytes, end, argument) : binary(bytes, end, argument);
-    bytes[end++] = CR;
-    bytes[end++] = LF;
+export class Encoder {
+  // What opens the first command in the lane's bytes. The next is often alike, and then that is left where it is.
+  private bytes: Uint8Array | undefined;
+  private count = 0;
+  private name = "";
+  private nameEnd = 0;
+
+  /** Writes a command at a position in the lane, and returns the position after it. */
+  encode(lane: Lane, at: number, command: readonly Argument[]): number {
+    if (command.length === 0) throw new TypeError("a command needs a name");
+    let { bytes } = lane;
+    const isFirst = at === 0;
+    const isAlike = isFirst && bytes === this.bytes && command.length === this.count && command[0] === this.name;
+    let end = this.nameEnd;
+    if (!isAlike) {
+      if (isFirst) this.bytes = undefined;
+      if (at + headerRoom > bytes.length) bytes = grow(lane, at, headerRoom);
+      end = header(bytes, at, STAR, command.length);
+    }
+    for (let i = isAlike ? 1 : 0; i < command.length; i++) {
+      const given = command[i];
+      const argument = typeof given === "string" ? given : convert(given);
+      const room = (typeof argument === "string" ? 3 * argument.length : argument.length) + headerRoom;
+      if (end + room > bytes.length) bytes = grow(lane, end, room);
+      end = typeof argument === "string" ? text(bytes, end, argument) : binary(bytes, end, argument);
+      bytes[end++] = CR;
+      bytes[end++] = LF;
+      if (i === 0 && isFirst && typeof given === "string") this.remember(bytes, command.length, given, end);
+    }
+    return end;
   }
-  return end;
+
+  private remember(bytes: Uint8Array, count: number, name: string, nameEnd: number): void {
+    this.bytes = bytes;
+    this.count = count;
+    this.name = name;
+    this.nameEnd = nameEnd;
+  }
 }
 
 function grow(lane: Lane, used: number, room: number): Uint8Array {

@@ -2,10 +2,12 @@
 import { Engine, type EngineOptions } from "../engine/engine";
 import { type Output, PUSH, REPLY, WORDS_IN_SPAN } from "../engine/protocol";
 import { Connection } from "./connection";
+import { Encoder } from "./encode";
 import type * as api from "./types";
 
 export class Redis implements api.Redis {
   readonly engine: Engine;
+  private readonly encoder = new Encoder();
   private readonly connections = new Map<number, Connection>();
   // Messages wait until the output has been read, as a handler may well send a command.
   private receivers: Connection[] = [];
@@ -19,7 +21,7 @@ export class Redis implements api.Redis {
 
   async connect({ name = "js", binary = false }: api.ConnectOptions = {}): Promise<api.Connection> {
     const id = await this.engine.ask("session.connect", { name });
-    const connection = new Connection(this.engine, this.share, id, binary);
+    const connection = new Connection(this.engine, this.encoder, this.share, id, binary);
     this.connections.set(id, connection);
     return connection;
   }

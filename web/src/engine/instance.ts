@@ -166,6 +166,7 @@ export class Instance implements Output {
   private put(bytes: Uint8Array): number {
     if (this.words.length === 0) this.look();
     if (bytes.length > this.inbox.length) this.reserve(bytes.length);
+    this.inbox = this.inbox.subarray(); // as a Lane must, since its commands are gone
     this.inbox.set(bytes);
     return bytes.length;
   }

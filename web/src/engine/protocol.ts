@@ -34,7 +34,7 @@ export const PUSH = 1;
 
 /** Where a client writes its commands. */
 export interface Lane {
-  /** A command is written here, from start on. */
+  /** A command is written here, from start on. It is another array once anything else has written there. */
   readonly bytes: Uint8Array;
   readonly start: number;
   /** Makes bytes at least size long, keeping those before used. */
