@@ -39,6 +39,7 @@ func shellMethods() methods {
 		"shell.send":       handle((*Session).sendLines),
 		"shell.waiting":    handle((*Session).shellWaiting),
 		"shell.disconnect": handle((*Session).hangUpShell),
+		"shell.interrupt":  handle((*Session).interruptShell),
 		"shell.rename":     handle((*Session).renameShell),
 		"shell.setScripts": handle((*Session).setScripts),
 		"shell.scripts":    handle((*Session).namedScripts),
@@ -288,6 +289,17 @@ func (s *Session) hangUpShell(request ClientRequest) (None, error) {
 	err := s.Submit(journal.Entry{Kind: journal.Disconnect, Conn: l.conn})
 	l.hungUp = err == nil
 	return None{}, err
+}
+
+// interruptShell is Ctrl-C. As in redis-cli, leaving a wait, a subscription or MONITOR costs the connection.
+func (s *Session) interruptShell(request ClientRequest) (None, error) {
+	if l := s.openLink(request.Client); l != nil {
+		view, _ := s.replica.Server().Conn(l.conn)
+		if l.unanswered > 0 || view.Waiting || view.Monitoring || isSubscribed(view) {
+			return s.hangUpShell(request)
+		}
+	}
+	return None{}, nil
 }
 
 // RenameRequest gives a client another name.

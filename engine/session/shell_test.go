@@ -47,6 +47,17 @@ func TestAShellSendsUpToTheFirstCommandThatWaits(t *testing.T) {
 	}
 }
 
+func TestAnInterruptClosesOnlyAConnectionThatListens(t *testing.T) {
+	for line, closes := range map[string]bool{"BLPOP q 0": true, "SSUBSCRIBE news": true, "MONITOR": true, "MULTI": false, "WATCH k": false} {
+		s := session.New(1000)
+		typeLines(t, s, "a", line)
+		answerOf[session.None](t, s, "shell.interrupt", session.ClientRequest{Client: "a"})
+		if closed := len(s.Replica().Server().Conns()) == 0; closed != closes {
+			t.Errorf("after %s, the connection is closed: %v", line, closed)
+		}
+	}
+}
+
 func TestPastViewsDoNotDependOnTheOrderOfLooking(t *testing.T) {
 	s := session.New(1000)
 	var after []int

@@ -84,9 +84,13 @@ func (s *Session) overview(request OverviewRequest) (Overview, error) {
 	return o, err
 }
 
+func isSubscribed(view redis.ConnView) bool {
+	return len(view.Channels)+len(view.Patterns)+len(view.ShardChannels) > 0
+}
+
 func clientState(server *redis.Server, lane timeline.Lane) ClientState {
 	view, open := server.Conn(lane.Conn)
-	subscribed := len(view.Channels)+len(view.Patterns)+len(view.ShardChannels) > 0
+	subscribed := isSubscribed(view)
 	if !open {
 		view.DB, view.Channels, view.Patterns = lane.DB, lane.Channels, lane.Patterns
 	}

@@ -4,7 +4,7 @@
 // first command, and again after its connection has closed.
 
 import { computed, signal } from "@preact/signals";
-import type { ClientState, Line } from "../engine";
+import type { Line } from "../engine";
 import type { Desk } from "../page/desk";
 import type { SavedPane } from "../page/saved";
 import { Feed } from "./feed";
@@ -44,7 +44,10 @@ export class Client {
   readonly queue = signal<Job[]>([]);
   readonly state = computed(() => this.desk.overview.value?.clients?.find(({ name }) => name === this.name.value));
   /** Whether the connection waits for a reply, for messages or for the lines of MONITOR. */
-  readonly listening = computed(() => listens(this.state.value));
+  readonly listening = computed(() => {
+    const { waiting = false, subscribed = false, monitoring = false } = this.state.value ?? {};
+    return waiting || subscribed || monitoring;
+  });
   /** Whether there is anything for Ctrl-C to stop. */
   readonly busy = computed(() => {
     return this.listening.value || this.queue.value.length > 0;
@@ -113,21 +116,10 @@ export class Client {
     await this.desk.engine.ask("shell.disconnect", { client: this.name.peek(), drop }).catch(this.desk.report);
   }
 
-  /** Stops what Ctrl-C stops. As in redis-cli, leaving a wait or a subscription costs the connection. */
+  /** Stops what Ctrl-C stops. The engine decides, as `state` may be behind or of a past step. */
   interrupt(): void {
     this.#stop();
-    this.#leaveWait().catch(this.desk.report);
-  }
-
-  /** It asks the engine, as `state` may not yet know of a command that has just been sent. */
-  async #leaveWait(): Promise<void> {
-    const { engine } = this.desk;
-    const client = this.name.peek();
-    if (!this.listening.peek()) {
-      const { clients } = await engine.ask("shell.overview", { at: this.desk.at, clients: [client] });
-      if (!listens(clients?.find(({ name }) => name === client))) return;
-    }
-    await engine.ask("shell.disconnect", { client, drop: false });
+    this.desk.engine.ask("shell.interrupt", { client: this.name.peek() }).catch(this.desk.report);
   }
 
   #stop(): void {
@@ -229,10 +221,6 @@ export class Client {
     const all = [...this.history.peek(), ...texts.slice(-maxHistory)];
     this.history.value = all.filter((text, i) => text !== all[i - 1]).slice(-maxHistory);
   }
-}
-
-function listens(state?: ClientState): boolean {
-  return Boolean(state?.waiting || state?.subscribed || state?.monitoring);
 }
 
 async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
