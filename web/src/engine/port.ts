@@ -44,7 +44,7 @@ export class Port {
       if (item.kind === "output") transfer.push(item.output.bytes.buffer);
     }
     this.other.postMessage(message, transfer);
-    if (transfer.length === 0 || !globalThis.scheduler || !this.backoff.isDue()) return;
+    if (transfer.length === 0 || !globalThis.scheduler?.postTask || !this.backoff.isDue()) return;
     this.awakeUntil = performance.now() + patience;
     if (!this.turning) this.turn();
   }
