@@ -1,5 +1,6 @@
 // redlane beside the two other Redis imitations that run in a browser. Each has a page of its own in one
 // Chromium. They take turns at short rounds and the best round counts, so a busy machine is fair to all.
+// One lucky round can sway that ratio, so the median of each turn's own ratio is given too.
 // ONLY=GET narrows the workloads, and WHO=redlane the contenders.
 import path from "node:path";
 import { test } from "@playwright/test";
@@ -48,22 +49,28 @@ test("beside the peers", async ({ browser }) => {
   const pages = await Promise.all(contenders.map((contender) => openPage(browser, contender)));
   const workloads = (await pages[0].evaluate(() => bench.names)).filter((name) => name.match(process.env.ONLY ?? ""));
   const rows = [];
-  let logRatios = 0;
+  const logRatios = [0, 0];
   for (const workload of workloads) {
-    const best = Object.fromEntries(contenders.map((contender) => [contender, 0]));
+    const rates = Object.fromEntries(contenders.map((contender) => [contender, []]));
     for (const page of pages) await page.evaluate((args) => bench.prepare(...args), [workload, roundMilliseconds]);
     for (let round = 0; round < rounds; round++) {
       for (const [i, contender] of contenders.entries()) {
         if (round % 10 === 1) await pages[i].evaluate((time) => bench.resize(time), roundMilliseconds); // as it warms
         const { size, milliseconds } = await pages[i].evaluate(() => bench.round());
-        best[contender] = Math.max(best[contender], (1000 * size) / milliseconds);
+        rates[contender].push((1000 * size) / milliseconds);
       }
     }
-    const ratio = best.redlane / Math.max(...peers.map((peer) => best[peer] ?? 0));
-    logRatios += Math.log(ratio);
-    const figures = Object.fromEntries(contenders.map((name) => [name.replace("?", " in a "), figure(best[name])]));
-    rows.push({ Work: workload, ...figures, "To the faster peer": `${figure(ratio)}x` });
+    const best = (name) => Math.max(0, ...(rates[name] ?? []));
+    const turns = rates.redlane.map(
+      (rate, round) => rate / Math.max(...peers.map((peer) => rates[peer]?.[round] ?? 0)),
+    );
+    const ratios = [best("redlane") / Math.max(...peers.map(best)), turns.sort((a, b) => a - b)[rounds >> 1]];
+    for (const [i, ratio] of ratios.entries()) logRatios[i] += Math.log(ratio);
+    const figures = Object.fromEntries(contenders.map((name) => [name.replace("?", " in a "), figure(best(name))]));
+    const [ofBest, byTurn] = ratios.map((ratio) => `${figure(ratio)}x`);
+    rows.push({ Work: workload, ...figures, "To the faster peer": ofBest, "Turn by turn": byTurn });
   }
   printTable(`Calls a second, each awaited, in Chromium ${browser.version()}`, rows);
-  console.log(`\nGeometric mean of the ratios: ${figure(Math.exp(logRatios / workloads.length))}x`);
+  const [ofBest, byTurn] = logRatios.map((sum) => figure(Math.exp(sum / workloads.length)));
+  console.log(`\nGeometric mean of the ratios: ${ofBest}x, and turn by turn ${byTurn}x`);
 });
