@@ -26,28 +26,31 @@ function timeFirstReply() {
 
 test("from navigation to the first reply", async ({ launchOptions, baseURL }) => {
   const { address, close } = await slowLink(baseURL, { bitsPerSecond: 20e6, roundTrip: 20 });
-  const visits = { First: [], "Second, in a new tab": [], "Again, in that tab": [] };
-  for (let run = 0; run < 5; run++) {
+  const visits = { First: [], "Second, in the same tab": [], "Second, in a new tab": [] };
+  const visit = async (page: Page) => {
+    await page.waitForTimeout(1000); // the browser is still starting
+    await page.goto(address, { waitUntil: "commit" });
+    return page.evaluate(() => times);
+  };
+  for (let run = 0; run < 18; run++) {
     // A profile on disk, so that there is a cache as a visitor has.
     const context = await chromium.launchPersistentContext(test.info().outputPath(`profile-${run}`), launchOptions);
     await context.addInitScript(timeFirstReply);
-    let page: Page | undefined;
-    for (const [visit, times] of Object.entries(visits)) {
-      if (!visit.startsWith("Again")) {
-        await page?.waitForTimeout(1000); // the visitor stays a moment
-        await page?.close();
-        page = await context.newPage();
-      }
-      await page.waitForTimeout(1000); // the browser is still starting
-      await page.goto(address, { waitUntil: "commit" });
-      times.push(await page.evaluate(() => times));
+    const page = await context.newPage();
+    visits.First.push(await visit(page));
+    await page.waitForTimeout(1000); // the visitor stays a moment
+    if (run % 2 === 0) {
+      visits["Second, in the same tab"].push(await visit(page));
+    } else {
+      await page.close();
+      visits["Second, in a new tab"].push(await visit(await context.newPage()));
     }
     await context.close();
   }
   close();
-  const median = (times, what) => duration(times.map((time) => time[what]).sort((a, b) => a - b)[2]);
+  const median = (times, what) => duration(times.map((time) => time[what]).sort((a, b) => a - b)[times.length >> 1]);
   printTable(
-    "From navigation, at 20 Mbit/s and 20 ms; the median of five",
+    "From navigation, at 20 Mbit/s and 20 ms; the median of at least nine",
     Object.entries(visits).map(([Visit, times]) => ({
       Visit,
       Prompt: median(times, "prompt"),
