@@ -111,7 +111,7 @@ func readData(section []byte) (memory []byte) {
 // writeData leaves out only long runs of zeros. Go leaves out every run of eight, and the addresses of
 // its 100,000 segments compress far worse than the zeros would.
 func writeData(memory []byte) []byte {
-	gap := make([]byte, 1024)
+	gap := make([]byte, 128)
 	var segments []byte
 	count := 0
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {

@@ -28,7 +28,8 @@ const (
 	headerNames         = 32
 	headerPCTables      = 56
 	headerFunctions     = 64
-	// The offset of gofunc in moduledata.
+	// The offsets of findfunctab and gofunc in moduledata.
+	moduleBuckets  = 152
 	moduleFuncData = 320
 	// Offsets in _func.
 	funcName       = 4
@@ -66,7 +67,9 @@ func dropTraceTables(m image) {
 	header := bytes.Index(m, []byte(headerMagic))
 	section := func(field int) int { return header + m.word(header+field) }
 	pointers := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(header)), uint64(section(headerNames)))
-	funcData := m[m.word(bytes.Index(m, pointers)+moduleFuncData):]
+	module := bytes.Index(m, pointers)
+	dropUnreadBuckets(m[m.word(module+moduleBuckets):], m.word(header+headerFunctionCount))
+	funcData := m[m.word(module+moduleFuncData):]
 	names, oldTables := m[section(headerNames):], m[section(headerPCTables):section(headerFunctions)]
 
 	tables := tableWriter{old: oldTables, bytes: []byte{0}, moved: map[int]int{0: 0}}
@@ -93,6 +96,15 @@ func dropTraceTables(m image) {
 		if !needed[offset] {
 			clear(funcData[offset:offsets[i+1]])
 		}
+	}
+}
+
+// dropUnreadBuckets thins out the table that leads from a pc to its function. In wasm each function has
+// sixteen buckets there, of which the runtime reads only the first. The rest are a fifth of the module.
+func dropUnreadBuckets(table image, functions int) {
+	const bucketSize, bucketsEach = 20, 16
+	for i := range functions - 1 { // the last one's are cut short
+		clear(table[(i*bucketsEach+1)*bucketSize : (i+1)*bucketsEach*bucketSize])
 	}
 }
 
