@@ -9,10 +9,10 @@ package main
 import (
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"unsafe"
 
 	"redlane/engine/journal"
+	"redlane/engine/phrase"
 	"redlane/engine/redis"
 	"redlane/engine/replica"
 	"redlane/engine/session"
@@ -94,7 +94,7 @@ func start(source int32, wall float64) {
 			return
 		}
 		if current = opened; source == fromCrash {
-			current.Skipped(errors.New("the engine failed or ran out of memory"))
+			current.Skipped(phrase.New("the engine failed or ran out of memory"))
 		}
 	}
 	mailbox.head, mailbox.history = current.Head(), current.Replica().History()
