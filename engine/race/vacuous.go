@@ -31,9 +31,11 @@ func checkNotListed(b *scenario.Block) error {
 // noteMissing remembers that an assertion has looked for an entry of counts or results that was not there.
 func (l *lab) noteMissing(table string, key lua.Value) {
 	const most = 100
-	name := table + "[" + show(key) + "]"
+	var name string
 	if text, ok := key.(lua.String); ok {
 		name = table + "." + string(text)
+	} else {
+		name = table + "[" + show(key) + "]"
 	}
 	if len(l.missing) < most && len(name) <= maxShownBytes && !slices.Contains(l.missing, name) {
 		l.missing = append(l.missing, name)

@@ -70,7 +70,7 @@ func parseFunction(locals []byte, code []instruction) (f function, ok bool) {
 	if looped {
 		opening--
 	}
-	f.prologue = appendCode(slices.Clone(locals), code[:opening])
+	f.prologue = appendCode(locals, code[:opening])
 	return f, f.parseSegments(code[at+2:], count, looped)
 }
 

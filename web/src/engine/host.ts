@@ -256,10 +256,8 @@ function copyOutput(from: Instance, spare?: ArrayBufferLike): Output {
   const { firstByte, byteCount, firstSpan, spanCount } = from;
   const spans = from.words.subarray(firstSpan, firstSpan + spanCount * WORDS_IN_SPAN);
   const buffer = bufferFor(spans.byteLength + byteCount, spare);
-  const [words, bytes] = [
-    new Uint32Array(buffer, 0, spans.length),
-    new Uint8Array(buffer, spans.byteLength, byteCount),
-  ];
+  const words = new Uint32Array(buffer, 0, spans.length);
+  const bytes = new Uint8Array(buffer, spans.byteLength, byteCount);
   words.set(spans);
   bytes.set(from.bytes.subarray(firstByte, firstByte + byteCount));
   return { bytes, words, firstByte: 0, firstSpan: 0, spanCount };
