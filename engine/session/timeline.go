@@ -105,8 +105,9 @@ type WindowRequest struct {
 // TimelineWindow is a stretch of the timeline.
 type TimelineWindow struct {
 	timeline.Window
-	Epoch int      `json:"epoch"`
-	Lanes []string `json:"lanes,omitempty"` // every client, in order of appearance
+	Around int      `json:"around"` // as requested
+	Epoch  int      `json:"epoch"`
+	Lanes  []string `json:"lanes,omitempty"` // every client, in order of appearance
 }
 
 func (s *Session) timelineWindow(request WindowRequest) (TimelineWindow, error) {
@@ -114,7 +115,7 @@ func (s *Session) timelineWindow(request WindowRequest) (TimelineWindow, error) 
 	if request.Around > 0 {
 		request.From = max(t.Position(request.Filter, request.Around)-count/2, 0)
 	}
-	answer := TimelineWindow{Window: t.Window(request.Filter, request.From, count), Epoch: t.Epoch()}
+	answer := TimelineWindow{Window: t.Window(request.Filter, request.From, count), Around: request.Around, Epoch: t.Epoch()}
 	for _, lane := range t.Lanes() {
 		answer.Lanes = append(answer.Lanes, lane.Name)
 	}

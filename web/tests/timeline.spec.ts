@@ -89,6 +89,22 @@ test("draws a window on a long history, which scrolling and the slider move", as
   await expect(step(page, /\(integer\) 3000$/)).toBeInViewport();
 });
 
+test("the end of a scroll does not undo a jump to a far step", async ({ app, page }) => {
+  await (await app.open()).shell("alice").type("3000 INCR n");
+  await expect(step(page, /\(integer\) 3000$/)).toBeInViewport();
+  // As a trackpad's momentum does: the strip moves once the step is chosen, and before it is drawn.
+  await page.locator(".diagram-scroller").evaluate((scroller) => {
+    const observer = new MutationObserver(() => {
+      observer.disconnect();
+      scroller.scrollLeft -= 2500;
+      scroller.dispatchEvent(new Event("scroll"));
+    });
+    observer.observe(scroller, { subtree: true, attributeFilter: ["class"] });
+  });
+  await page.getByRole("slider", { name: "Step on view" }).fill("1234");
+  await expect(step(page, /\(integer\) 1234$/)).toBeInViewport();
+});
+
 test("saves the picture as an SVG that stands alone", async ({ app, page }) => {
   const [, bob] = await spoilWatch(app);
   await bob.run('ECHO "<b>&"');

@@ -37,7 +37,7 @@ export function Timeline(): VNode {
   const order = [...desk.panes.value.map(({ name }) => name.value), ...lanes];
   const layout = useLayout(steps, order);
   const selected = viewing.value?.id;
-  const scroll = useScroll(layout, around, from + steps.length === total, selected);
+  const scroll = useScroll(layout, around, { around: answer?.around, latest: from + steps.length === total }, selected);
   const position = selected === undefined ? total : from + steps.filter(({ id }) => id <= selected).length;
 
   /** Views the step at a position, which counts from 1. Past the last is the present. */

@@ -17,17 +17,26 @@ interface Scroll {
   onWheel(event: WheelEvent): void;
 }
 
+/** The window that is drawn: the step that it was asked around, and whether it holds the latest. */
+interface Drawn {
+  around?: number;
+  latest: boolean;
+}
+
 /** `around` is the ID of the step that the window is asked around, or 0 for the latest. */
-export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: boolean, selected?: number): Scroll {
+export function useScroll(layout: Layout, around: Signal<number>, drawn: Drawn, selected?: number): Scroll {
   const ref = useRef<HTMLDivElement>(null);
   const anchor = useRef<{ id: number; offset: number } | undefined>(undefined);
   const revealed = useRef<number | undefined>(undefined);
+  /** Whether the window of a newly chosen step has yet to come. A scroll that runs on must not call it off. */
+  const jumping = useRef(false);
   const settledAt = useRef(0);
   const settledWidth = useRef(0);
 
   function settle(): void {
     const scroller = ref.current;
     if (!scroller) return;
+    if (drawn.around === around.peek()) jumping.current = false;
     const anchored = anchor.current && layout.boxes.get(anchor.current.id);
     if (around.peek() === 0) {
       scroller.scrollLeft = scroller.scrollWidth;
@@ -46,9 +55,10 @@ export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: b
 
   useLayoutEffect(() => {
     revealed.current = undefined;
+    jumping.current = true;
     around.value = selected ?? 0;
   }, [selected]);
-  useLayoutEffect(settle, [layout, selected]);
+  useLayoutEffect(settle, [layout, selected, drawn.around]);
   useEffect(() => {
     if (!ref.current) return;
     const observer = new ResizeObserver(() => around.peek() === 0 && settle());
@@ -60,7 +70,7 @@ export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: b
     const { scrollLeft, scrollWidth, clientWidth } = ref.current as HTMLElement;
     // A change of size scrolls too, and that is not the reader leaving the latest step.
     const resized = around.peek() === 0 && clientWidth !== settledWidth.current;
-    if (scrollLeft === settledAt.current || resized) return;
+    if (scrollLeft === settledAt.current || resized || jumping.current) return;
     settledAt.current = scrollLeft;
     const boxes = [...layout.boxes.values()];
     const middle = boxes.findLastIndex(({ x }) => x <= scrollLeft + clientWidth / 2);
@@ -68,7 +78,7 @@ export function useScroll(layout: Layout, around: Signal<number>, holdsLatest: b
     const { step, x } = boxes[middle];
     anchor.current = { id: step.id, offset: x - scrollLeft };
     const centre = boxes.findIndex((box) => box.step.id === around.peek());
-    if (holdsLatest && selected === undefined && scrollWidth - scrollLeft - clientWidth < 4) around.value = 0;
+    if (drawn.latest && selected === undefined && scrollWidth - scrollLeft - clientWidth < 4) around.value = 0;
     else if (centre < 0 || Math.abs(centre - middle) > slack) around.value = step.id;
   }
 
