@@ -173,9 +173,11 @@ func (s *State) next(t *Table, key Value) (next, v Value) {
 
 func ipairsStep(s *State) int {
 	i := s.checkInt32(2) + 1
-	if v := s.CheckTable(1).At(i); !isNil(v) {
+	t := s.CheckTable(1)
+	if v := t.At(i); !isNil(v) {
 		return s.Return(s.integer(i), v)
 	}
+	t.useAsList()
 	return 0
 }
 

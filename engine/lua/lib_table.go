@@ -92,6 +92,7 @@ func tableRemove(s *State) int {
 
 func tableMaxN(s *State) int {
 	t, greatest := s.CheckTable(1), Number(0)
+	t.useAsList()
 	for key := range t.All() {
 		if n, ok := key.(Number); ok && n > greatest {
 			greatest = n

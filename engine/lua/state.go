@@ -42,6 +42,8 @@ const (
 type State struct {
 	// Random is the generator behind math.random, which the host may save and set.
 	Random Rand48
+	// OnListUse must be set if a table is declared to be no list. Like a Func, it may raise or suspend.
+	OnListUse func(*Table)
 
 	limits   Limits
 	library  *library

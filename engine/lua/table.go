@@ -15,7 +15,8 @@ import (
 type Table struct {
 	tableParts
 	owner  *State // pays for growth; nil in a read-only table, which states may share
-	cursor int    // where in keys the latest Next stopped
+	cursor int32  // where in keys the latest Next stopped
+	noList bool   // see DeclareNoList
 	id     uint32 // stands in for an address
 	census uint32 // the latest census that counted it
 }
@@ -58,6 +59,16 @@ func (t *Table) SetMetatable(meta *Table) {
 	}
 }
 
+// DeclareNoList has State.OnListUse called whenever t is measured, walked as a list or asked for a number.
+// Lua 5.1 has no metamethod for most of these.
+func (t *Table) DeclareNoList() { t.noList = true }
+
+func (t *Table) useAsList() {
+	if t.noList {
+		t.owner.OnListUse(t)
+	}
+}
+
 // Get returns t[key].
 func (t *Table) Get(key Value) Value {
 	if i := t.arrayIndex(key); uint(i) < uint(len(t.array)) {
@@ -96,6 +107,9 @@ func (t *Table) getHashed(key Value) Value {
 	if name, ok := key.(String); ok {
 		t.chargeHashing(name)
 		return orNil(t.strdict[string(name)])
+	}
+	if _, ok := key.(Number); ok {
+		t.useAsList()
 	}
 	return orNil(t.dict[key])
 }
@@ -208,6 +222,7 @@ func (t *Table) dropRemovedKeys() {
 
 // Len is Lua's # operator: a place where a value is followed by nil.
 func (t *Table) Len() int {
+	t.useAsList()
 	filled, empty := 0, len(t.array)
 	if empty == 0 || !isNil(t.array[empty-1]) {
 		return empty
@@ -237,7 +252,7 @@ func (t *Table) Next(key Value) (next, v Value) {
 	}
 	place, next, v := t.entryFrom(start)
 	if t.owner != nil {
-		t.cursor = place - len(t.array)
+		t.cursor = int32(place - len(t.array))
 		t.owner.Charge(place - start)
 	}
 	return next, v
@@ -274,7 +289,7 @@ func (t *Table) entryFrom(place int) (found int, key, v Value) {
 // placeOf finds key in keys. Only a walk that is interleaved with another pays for an index.
 func (t *Table) placeOf(key Value) int {
 	if uint(t.cursor) < uint(len(t.keys)) && t.keys[t.cursor] == key {
-		return t.cursor
+		return int(t.cursor)
 	}
 	if len(t.keys) <= 8 || t.owner == nil {
 		return slices.Index(t.keys, key)

@@ -171,6 +171,7 @@ func (l *lab) assertionVariable(s *lua.State, name string) lua.Value {
 	default:
 		return nil
 	}
+	t.DeclareNoList()
 	t.SetMetatable(lua.ReadOnly(lua.Function("__index", func(s *lua.State) int {
 		l.noteMissing(name, s.Arg(2))
 		return s.Return(absent)

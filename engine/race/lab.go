@@ -99,6 +99,7 @@ func (l *lab) take(globals *lua.Table) *run {
 		r, l.spare = l.spare[last], l.spare[:last]
 	} else {
 		r.State = lua.NewState(lua.Limits{Steps: 1 << 62, Bytes: maxLuaBytes})
+		r.OnListUse = l.refuseListUse
 	}
 	*r = run{State: r.State, forgets: l.mode == forgetPoints}
 	r.Random = unseeded

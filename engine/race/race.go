@@ -11,7 +11,6 @@
 package race
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -121,7 +120,7 @@ func (r *Race) read(b *scenario.Block) error {
 		}
 		compiled, err := compile(b, b.Words[1])
 		*assertions = append(*assertions, compiled)
-		return cmp.Or(err, checkNotListed(b))
+		return err
 	case scenario.Script:
 		_, err := compile(b, b.Words[2])
 		return err

@@ -160,6 +160,23 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 	}
 }
 
+func TestResultsAndCountsAreRefusedAsLists(t *testing.T) {
+	for _, use := range []string{
+		`for _, v in ipairs(t) do assert(false) end`, `ipairs({})(t, 0)`, `for i = 1, #t do assert(false) end`,
+		`assert(t[1] ~= "bad")`, `rawget(t, 1)`, `unpack(t)`, `unpack(t, 1, 2)`,
+		`table.concat(t)`, `table.getn(t)`, `table.maxn(t)`, `table.sort(t)`, `table.remove(t)`, `table.insert(t, 1)`, `table.foreachi(t, error)`,
+		`pcall(unpack, t)`, `coroutine.wrap(function() return #t end)()`,
+		`setmetatable(t, nil) local first = t[1]`, `local first = setmetatable({}, {__index = t})[1]`,
+	} {
+		for _, name := range []string{"results", "counts"} {
+			_, err := Check(parse(t, blocks("lua client a x2", `count("n", 1) return "bad"`, "lua finally", "local t = "+name+"\n"+use)), Options{})
+			if fault, ok := errors.AsType[*scenario.Error](err); !ok || fault.Line != 6 || !strings.Contains(fault.Error(), "pairs("+name+")") {
+				t.Errorf("%s of %s: got %v", use, name, err)
+			}
+		}
+	}
+}
+
 func TestOtherBlocksAreOnlyShown(t *testing.T) {
 	for _, info := range []string{"", "lua", "lua goal", `lua title="client.lua"`, "python client.py", "text always", "challenge load", "budget", "console"} {
 		if _, err := Parse(blocks("lua client a", "", info, "anything")); err != nil {

@@ -163,6 +163,9 @@ var verdicts = map[string]struct {
 	"the length of one result, and of a list of the block's own": {
 		blocks("lua client a", `return "ab"`, "lua finally", `assert(#results.a == #results["a"]) -- not #results`,
 			"lua finally", `local results = {1} assert(#results == 1)`), Holds, 0, ""},
+	"results by name, and a result that is a list": {
+		blocks("lua client a x2", `return {1, 2}`, "lua finally", `for _, r in pairs(results) do assert(#r == 2 and r[1] == 1, "no #results here") end
+			assert(next(results) and cjson.encode(results) and cmsgpack.pack(results, counts))`), Holds, 0, ""},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
@@ -299,9 +302,9 @@ func TestTheSeedIsStatedOnlyIfSomethingWasDrawn(t *testing.T) {
 
 func TestAVerdictNamesWhatAssertionsReadAndNothingSets(t *testing.T) {
 	for assertion, want := range map[string]string{
-		`assert(counts.sodl <= 1)`:                                 "counts.sodl",
-		`assert(results.buyer ~= "oversold" and results[1] ~= 0)`:  "results.buyer, results[1]",
-		`assert(counts.sold <= 2 and results.buyer2 ~= "refused")`: "",
+		`assert(counts.sodl <= 1)`:                                    "counts.sodl",
+		`assert(results.buyer ~= "oversold" and results[false] ~= 0)`: "results.buyer, results[false]",
+		`assert(counts.sold <= 2 and results.buyer2 ~= "refused")`:    "",
 	} {
 		report := check(t, blocks("lua client buyer x2", `count("sold", 1)`, "lua always", assertion), Options{})
 		last := report.Assumed[len(report.Assumed)-1].Error()

@@ -4,28 +4,19 @@ package race
 
 import (
 	"slices"
-	"strings"
 
 	"redlane/engine/lua"
 	"redlane/engine/phrase"
-	"redlane/engine/scenario"
 )
 
-// checkNotListed refuses a block that takes `results` for a list, which is always empty.
-// It goes by the text, since Lua has no hook for # or ipairs.
-func checkNotListed(b *scenario.Block) error {
-	for i, line := range strings.Split(b.Body, "\n") {
-		code, _, _ := strings.Cut(line, "--")
-		words := strings.ReplaceAll(code, " ", "")
-		if strings.Contains(words, "localresults") || strings.Contains(words, "results={") {
-			return nil
-		}
-		_, after, measures := strings.Cut(code+" ", "#results")
-		if measures && strings.ContainsAny(after[:1], " ,)=~<>+-") || strings.Contains(words, "ipairs(results)") {
-			return errorAt(b.Line+1+i, phrase.New("results goes by the clients' names and is no list; loop over it with pairs(results)"))
-		}
+// refuseListUse stops an assertion that takes results or counts for a list, which would always be empty.
+func (l *lab) refuseListUse(t *lua.Table) {
+	e := l.current.evidence
+	cause := phrase.New("results goes by the clients' names and is no list; loop over it with pairs(results)")
+	if t == lua.AsTable(e.variables["counts"]) {
+		cause = phrase.New("counts goes by the counters' names, which are strings, and is no list; loop over it with pairs(counts)")
 	}
-	return nil
+	l.refuse(errorAt(e.chunk.block.Line+l.current.Line(), cause))
 }
 
 // noteMissing remembers that an assertion has looked for an entry of counts or results that was not there.

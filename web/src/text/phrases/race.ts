@@ -8,6 +8,8 @@ export const race: Record<string, string> = {
     "第 {0} 行的代码块只会显示，因为以 {1} 开头的代码块不会运行",
   "results goes by the clients' names and is no list; loop over it with pairs(results)":
     "results 以客户端的名字为键，不是列表；请用 pairs(results) 遍历",
+  "counts goes by the counters' names, which are strings, and is no list; loop over it with pairs(counts)":
+    "counts 以计数器的名字（字符串）为键，不是列表；请用 pairs(counts) 遍历",
   "a client needs a name made of letters, digits, _ and -, as in: lua client buyer x2":
     "客户端需要一个由字母、数字、_ 和 - 组成的名字，例如：lua client buyer x2",
   "a client's name may be followed by a number such as x3 and then by daemon, but not by {0}":
