@@ -7,7 +7,6 @@ import (
 	"redlane/engine/phrase"
 	"redlane/engine/redis"
 	"redlane/engine/resp"
-	"redlane/engine/scenario"
 )
 
 // An engine is a server on the virtual clock, and the writer of its journal.
@@ -21,41 +20,6 @@ type engine struct {
 	output []arrival
 }
 
-// setUp returns an engine that has played the race's transcripts, and what their commands could see.
-func setUp(r *Race, keepJournal bool) (e *engine, seen redis.Sight, err error) {
-	e = &engine{server: redis.New(redis.Options{}), now: scenario.Start}
-	if keepJournal {
-		e.journal = []journal.Entry{}
-	}
-	e.server.Observe(widening(&seen))
-	defer e.server.Observe(nil)
-	player := scenario.NewEngineOn(e, e.now, nil)
-	results, err := scenario.Play(r.File, player)
-	if err != nil {
-		return nil, 0, err
-	}
-	for _, result := range results {
-		if result.Differs || !result.Checked && result.Actual.Failed() {
-			return nil, 0, errorAt(result.Step.Line, phrase.New("the set-up went wrong here, with the reply {0}", firstOf(result.Actual.Lines())))
-		}
-	}
-	e.now = player.Now
-	if e.server.Now() == 0 {
-		e.write(journal.Seed, 0, "0")
-	}
-	for _, b := range r.File.Blocks {
-		if b.Kind == scenario.Script {
-			e.note(0, journal.NoteScript, b.Words[2], r.File.Scripts[b.Words[2]])
-		}
-	}
-	if e.server.Script().Running {
-		e.server.Close()
-		return nil, 0, phrase.New("a server script is still running when the race should begin")
-	}
-	e.advance(0)
-	return e, seen, nil
-}
-
 // widening returns an observer that adds to seen what each command can see.
 func widening(seen *redis.Sight) func(redis.Event) {
 	return func(e redis.Event) {
@@ -63,13 +27,6 @@ func widening(seen *redis.Sight) func(redis.Event) {
 			*seen |= redis.SightOf(e.Args)
 		}
 	}
-}
-
-func firstOf(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return lines[0]
 }
 
 // restore returns an engine in the state of a checkpoint.

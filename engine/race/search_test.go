@@ -166,6 +166,9 @@ var verdicts = map[string]struct {
 	"results by name, and a result that is a list": {
 		blocks("lua client a x2", `return {1, 2}`, "lua finally", `for _, r in pairs(results) do assert(#r == 2 and r[1] == 1, "no #results here") end
 			assert(next(results) and cjson.encode(results) and cmsgpack.pack(results, counts))`), Holds, 0, ""},
+	"a set-up whose transaction spans blocks, and which leaves a reader waiting": {
+		blocks("redis", "s> MULTI\ns> SET k 1", "redis", "s> EXEC\ns> BLPOP q 0", "lua client a", `redis.call("RPUSH", "q", 1)`,
+			"lua finally", `assert(redis.call("EXISTS", "k", "q") == 1)`), Holds, 0, ""},
 	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",

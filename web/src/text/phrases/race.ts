@@ -29,6 +29,10 @@ export const race: Record<string, string> = {
   "the schedule does not fit the programs: {0} is not possible at this point": "schedule 与程序不符：此时无法执行 {0}",
   "{0} is not possible at this point": "此时无法执行 {0}",
   "the set-up went wrong here, with the reply {0}": "准备初始数据时在这里出错，回复是 {0}",
+  "this MULTI has no EXEC, so the set-up's commands after it are only queued and never run":
+    "这个 MULTI 没有对应的 EXEC，所以它后面准备初始数据的命令只是入队，永远不会执行",
+  "this command still waits when the set-up ends, so the commands after it on its connection have not run":
+    "初始数据准备结束时这条命令仍在等待，所以同一连接上排在它后面的命令都没有执行",
   "a server script is still running when the race should begin": "竞态该开始时，仍有服务器脚本在运行",
 
   // Load runs.
