@@ -168,6 +168,8 @@ func (l *lab) assertionVariable(s *lua.State, name string) lua.Value {
 				t.SetField(seat.name, decodeResult(s, wire.NewReader([]byte(e.results[i]))))
 			}
 		}
+	case "count", "sleep", "me", "id":
+		l.refuse(errorAt(e.chunk.block.Line+s.Line(), phrase.New("only programs have {0}; an assertion reads counts, results and redis.call", name)))
 	default:
 		return nil
 	}

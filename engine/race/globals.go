@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"redlane/engine/lua"
+	"redlane/engine/phrase"
 	"redlane/engine/redis"
 	"redlane/engine/resp"
 	"redlane/engine/scenario"
@@ -91,6 +92,9 @@ func (l *lab) programVariable(s *lua.State, name string) lua.Value {
 		return lua.Number(l.askID())
 	case "me":
 		return s.NewString(l.current.program.clientName(l.askID()))
+	case "counts", "results":
+		l.refuse(errorAt(l.current.program.Line+s.Line(),
+			phrase.New("only assertions have {0}; a program reads a counter with count(name, 0), and gives its result with return", name)))
 	}
 	return nil
 }
@@ -167,6 +171,9 @@ func (l *lab) receive(*lua.State) resp.Value { return parseReply(l.await(action{
 
 func (l *lab) pipeline(s *lua.State) int {
 	list := s.CheckTable(1)
+	if s.ArgCount() > 1 {
+		s.ArgError(2, `all the commands go in one list, such as {{"SET", "a", 1}, {"GET", "a"}}`)
+	}
 	commands := make([][]string, list.Len())
 	for i := range commands {
 		commands[i] = listedCommand(s, lua.AsTable(list.At(i+1)))

@@ -169,7 +169,8 @@ var verdicts = map[string]struct {
 	"a set-up whose transaction spans blocks, and which leaves a reader waiting": {
 		blocks("redis", "s> MULTI\ns> SET k 1", "redis", "s> EXEC\ns> BLPOP q 0", "lua client a", `redis.call("RPUSH", "q", 1)`,
 			"lua finally", `assert(redis.call("EXISTS", "k", "q") == 1)`), Holds, 0, ""},
-	"a daemon that never rests": {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
+	"a pipeline drops no second list": {blocks("lua client a", `redis.pipeline({{"INCR", "a"}}, {{"INCR", "b"}})`), Violated, 0, "go in one list"},
+	"a daemon that never rests":       {blocks("lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "runs for ever"},
 	"a daemon hears of an expiry": {
 		blocks("redis", "s> CONFIG SET notify-keyspace-events Ex",
 			"lua client w daemon", `redis.call("SUBSCRIBE", "__keyevent@0__:expired") redis.call("PING") while true do redis.receive() count("heard", 1) end`,

@@ -60,6 +60,10 @@ export const race: Record<string, string> = {
   "{0} can return only plain data of up to 64 KiB, with no functions or cycles":
     "{0} 只能返回不超过 64 KiB 的普通数据，不能含函数或循环引用",
   "an assertion is read-only, so it may not call {0}": "断言是只读的，不能调用 {0}",
+  "only assertions have {0}; a program reads a counter with count(name, 0), and gives its result with return":
+    "只有断言能使用 {0}；程序用 count(name, 0) 读取计数器，用 return 给出结果",
+  "only programs have {0}; an assertion reads counts, results and redis.call":
+    "只有程序能使用 {0}；断言可以读取 counts、results 和 redis.call",
   "an assertion cannot wait for a reply, and this command has none yet": "断言不能等待回复，而这条命令还没有回复",
 
   // Verdicts.
