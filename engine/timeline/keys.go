@@ -11,6 +11,7 @@ import (
 
 	"redlane/engine/journal"
 	"redlane/engine/redis"
+	"redlane/engine/store"
 )
 
 // A sentence looks back over so many accesses of its key.
@@ -33,8 +34,9 @@ type access struct {
 	key      keyID
 	step     *step
 	kind     accessKind
-	entry    int // a long script's step may be of an earlier one
-	previous int // the position of the access before it on this key, or 0
+	emptied  bool // the write took a collection's last element, and so the key
+	entry    int  // a long script's step may be of an earlier one
+	previous int  // the position of the access before it on this key, or 0
 }
 
 // keyHistory counts positions from 1, through the accesses that it has forgotten.
@@ -62,7 +64,7 @@ func (h *keyHistory) add(key keyID, s *step, kind accessKind, entry int) bool {
 	if a := h.at(previous); a != nil && a.step == s && a.kind >= kind {
 		return false
 	}
-	h.accesses = append(h.accesses, access{key, s, kind, entry, previous})
+	h.accesses = append(h.accesses, access{key: key, step: s, kind: kind, entry: entry, previous: previous})
 	h.latest[key] = h.forgotten + len(h.accesses)
 	return true
 }
@@ -188,13 +190,15 @@ func (t *Timeline) written(c *conn, e redis.Event) {
 		kind = removed
 	}
 	t.access(key, s, kind)
+	view, found := t.server.Keyspace(e.DB).Find(e.Key)
+	t.keys.at(t.keys.latest[key]).emptied = found && store.Vanishes(view.Value)
 }
 
 // explainLoss looks for another client's write that s replaces unseen, since its own client last used the key.
 func (t *Timeline) explainLoss(s *step, key keyID, parts []string) {
 	var newer *step
 	var own *access
-	expired := false
+	expired, emptied := false, false
 	t.keys.recent(key, func(a *access) bool {
 		switch {
 		case a.step == s:
@@ -204,7 +208,7 @@ func (t *Timeline) explainLoss(s *step, key keyID, parts []string) {
 			expired = expired || a.isExpiry()
 			return newer != nil
 		case newer == nil && a.kind == wrote && a.step.client != nil && concerns(a.step, parts):
-			newer = a.step
+			newer, emptied = a.step, a.emptied
 		}
 		return own == nil
 	})
@@ -214,6 +218,10 @@ func (t *Timeline) explainLoss(s *step, key keyID, parts []string) {
 	switch name, deletes := short(key.name), s.is("del", "unlink"); {
 	case own.kind == looked && deletes:
 		s.alarm(says("{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.", s.client, name, newer.client), newer)
+	case own.kind == looked && emptied:
+		s.alarm(says("Lost update: {0} read {1}, then {2} deleted it, and now {0} has written it again.", s.client, name, newer.client), newer)
+	case own.kind == looked && parts != nil && newer.is("hdel", "hgetdel", "zrem"):
+		s.alarm(says("Lost update: {0} read {1}, then {2} deleted part of it, and now {0} has written that part again.", s.client, name, newer.client), newer)
 	case own.kind == looked:
 		s.alarm(says("Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.", s.client, name, newer.client), newer)
 	case own.kind == wrote && deletes && expired:

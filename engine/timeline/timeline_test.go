@@ -95,6 +95,8 @@ func sentences(steps []timeline.Step) (all []string) {
 
 func TestCauses(t *testing.T) {
 	const lostUpdate = "Lost update: a read k, then b changed it, and now a has written over b's value."
+	const lostDeletion = "Lost update: a read k, then b deleted it, and now a has written it again."
+	const lostPartDeletion = "Lost update: a read k, then b deleted part of it, and now a has written that part again."
 	for name, c := range map[string]struct {
 		script string
 		want   []string
@@ -147,10 +149,18 @@ func TestCauses(t *testing.T) {
 			"3<0 The power cut closed a's connection.", "4<0 The power was cut. Writes that had not reached the disk were lost: 1.",
 			"4<0 They had changed k.", "8<4 The latest writes to k were lost with the server's memory."}},
 
-		"lost update":                  {"a> GET k; b> INCR k; a> SET k 1", []string{"3<2 " + lostUpdate}},
-		"lost update in a transaction": {"a> GET k; b> SET k 2; a> MULTI; a> SET k 1; a> EXEC", []string{"6<2 " + lostUpdate}},
-		"lost update of a field":       {"a> HGET k f; b> HSET k f 1; b> HSET k g 1; a> HSET k f 2", []string{"4<2 " + lostUpdate}},
-		"lost update of a member":      {"a> ZSCORE k m; b> ZINCRBY k 1 m; a> ZADD k 1 m 2 n", []string{"3<2 " + lostUpdate}},
+		"lost update":                       {"a> GET k; b> INCR k; a> SET k 1", []string{"3<2 " + lostUpdate}},
+		"lost update in a transaction":      {"a> GET k; b> SET k 2; a> MULTI; a> SET k 1; a> EXEC", []string{"6<2 " + lostUpdate}},
+		"lost update of a field":            {"a> HGET k f; b> HSET k f 1; b> HSET k g 1; a> HSET k f 2", []string{"4<2 " + lostUpdate}},
+		"lost update of a member":           {"a> ZSCORE k m; b> ZINCRBY k 1 m; a> ZADD k 1 m 2 n", []string{"3<2 " + lostUpdate}},
+		"lost deletion of a field":          {"a> HSET k f 1 g 1; a> HGET k f; b> HDEL k f; a> HSET k f 2", []string{"4<3 " + lostPartDeletion}},
+		"lost deletion of a member":         {"a> ZADD k 1 m 1 n; a> ZSCORE k m; b> ZREM k m; a> ZADD k 2 m", []string{"4<3 " + lostPartDeletion}},
+		"lost deletion of the last field":   {"a> HSET k f 1; a> HGET k f; b> HDEL k f; a> HSET k f 2", []string{"4<3 " + lostDeletion}},
+		"lost deletion of the last element": {"a> RPUSH k 1; a> LLEN k; b> LPOP k; a> SET k 2", []string{"4<3 " + lostDeletion}},
+		"lost update of a shortened list":   {"a> RPUSH k 1 2; a> LLEN k; b> LPOP k; a> SET k 2", []string{"4<3 " + lostUpdate}},
+		"no loss after DEL":                 {"a> SET k 1; a> GET k; b> DEL k; a> SET k 3", nil},
+		"no loss after GETDEL":              {"a> SET k 1; a> GET k; b> GETDEL k; a> SET k 3", nil},
+		"no loss after a TTL of 0":          {"a> SET k 1; a> GET k; b> EXPIRE k 0; a> SET k 3", nil},
 		"deleting another's lock": {"a> GET k; b> SET k b; a> DEL k", []string{
 			"3<2 a read k, then b wrote it, and now a has deleted b's newer value."}},
 		"releasing a lock that ran out": {"a> SET k a NX PX 5; @advance 9; b> SET k b NX; a> DEL k", []string{

@@ -22,6 +22,10 @@ export const timeline: Record<string, string> = {
 
   "Lost update: {0} read {1}, then {2} changed it, and now {0} has written over {2}'s value.":
     "更新丢失：{0} 读取 {1} 之后，{2} 修改了它，现在 {0} 覆盖了 {2} 写入的值。",
+  "Lost update: {0} read {1}, then {2} deleted it, and now {0} has written it again.":
+    "更新丢失：{0} 读取 {1} 之后，{2} 删除了它，现在 {0} 又把它写了回去。",
+  "Lost update: {0} read {1}, then {2} deleted part of it, and now {0} has written that part again.":
+    "更新丢失：{0} 读取 {1} 之后，{2} 删除了它的一部分，现在 {0} 又把这部分写了回去。",
   "{0} read {1}, then {2} wrote it, and now {0} has deleted {2}'s newer value.":
     "{0} 读取 {1} 之后，{2} 写入了它，现在 {0} 删掉了 {2} 的新值。",
   "{0}'s {1} had expired and {2} had taken it, so {0} has deleted {2}'s.":
