@@ -34,7 +34,7 @@ type History struct {
 type Observer interface {
 	// Begin says that there is a new engine, which stands before the entry at index. Whatever the
 	// observer holds from that entry on is void. The entries from index follow. A replay may leave
-	// out some or all of those across which a slow script ran, and then begins again after them.
+	// out some of those across which a slow script ran, and then begins again after them.
 	Begin(server *redis.Server, index int)
 	// Before announces an entry. Its Data stays valid.
 	Before(index int, e journal.Entry)

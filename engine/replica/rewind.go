@@ -70,10 +70,11 @@ func (r *Replica) Observe(o Observer) error {
 
 // skim shows the observers a slow script without running it all again. If a client ended it, as with
 // SCRIPT KILL, its slices were beside the point, and the last of each run of ticks is enough to move the
-// clock. If it ended by itself there is no short way to its result, and they are shown nothing.
+// clock. If it ended by itself there is no short way to its result, and they see only its start.
 func (r *Replica) skim(server *redis.Server, from, to int) {
 	entries := r.list(from, to)
 	if entries[len(entries)-1].Kind == journal.Tick {
+		applyObserved(server, r.observers, from, entries[0])
 		return
 	}
 	for i, e := range entries {

@@ -3,6 +3,8 @@ package session_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"redlane/engine/journal"
 	"redlane/engine/resp"
 	"redlane/engine/session"
+	"redlane/engine/timeline"
 )
 
 var newFixture = flag.String("new-fixture", "", "write the present stored form to testdata/stored/`NAME`.json")
@@ -72,6 +75,41 @@ func reopen(t *testing.T, records []string, wall int64) *tab {
 		t.Fatal(err)
 	}
 	return tabOf(t, s)
+}
+
+func TestAReloadShowsASlowScriptWithoutRunningItAgain(t *testing.T) {
+	before := tabOf(t, session.New(savedAt))
+	before.Timeline()
+	before.run("MULTI")
+	before.run(`EVAL "redis.call('set','k',1) for i=1,2e7 do end redis.call('set','k',2)" 0`)
+	before.Send(before.conn, "EXEC\r\n")
+	for before.Replica().Server().Script().Running {
+		at, _ := before.Wake()
+		before.SetWall(at)
+		before.Tick()
+	}
+	ended := before.Replica().Next()
+	before.run("GET k")
+
+	after := reopen(t, before.records(), before.Now())
+	expectShell := func(want ...string) {
+		t.Helper()
+		var got []string
+		steps, _ := after.Timeline().Shell("a", timeline.Range{ToEntry: math.MaxInt, Count: 9})
+		for _, step := range steps[2:] {
+			got = append(got, fmt.Sprintf("%s %s%s %s", step.Kind, step.Prompt, step.Text, step.Reply))
+			for _, cause := range step.Causes {
+				got = append(got, strings.Split(cause.Phrase.Format, ".")[0])
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("the shell shows %q, want %q", got, want)
+		}
+	}
+	script := []string{"command (TX)EXEC ", "answer EXEC ", "This script was too long to replay"}
+	expectShell(append(script, `command GET k "2"`)...)
+	after.ask("session.rewind", fmt.Sprintf(`{"index": %d}`, ended))
+	expectShell(script...)
 }
 
 func TestAReloadKeepsTheClock(t *testing.T) {

@@ -42,6 +42,23 @@ func (t *Timeline) runningScript() *step {
 	return nil
 }
 
+// skipScript ends a slow script of which a replay has shown only the start. server stands after it, before index.
+func (t *Timeline) skipScript(server *redis.Server, index int) {
+	t.nextEntry = index
+	script := t.runningScript()
+	if script == nil {
+		return
+	}
+	c := t.edit(t.conns[script.conn])
+	s := t.replyStep(c)
+	s.explain(says("This script was too long to replay. What it did is kept, but its reply, its later commands and those sent meanwhile are not shown."), nil)
+	t.hold(s.weight())
+	t.replaceKeys(s) // nobody saw who read and wrote them
+	info, _ := server.Conn(c.id)
+	c.run, c.mode.multi, c.inPipeline, c.piped = run{}, info.InMulti, false, 0
+	t.settleEdits()
+}
+
 func (t *Timeline) spoiled(e redis.Event) {
 	watcher, change := t.conns[e.Other], t.lastChange
 	if watcher == nil || change == nil || watcher.spoiled.sentence != nil {

@@ -98,6 +98,8 @@ func (t *Timeline) Begin(server *redis.Server, index int) {
 	if index <= t.firstEntry || t.server == nil {
 		*t = *New()
 		t.firstEntry = index
+	} else if index > t.nextEntry {
+		t.skipScript(server, index)
 	} else {
 		t.truncate(index)
 	}

@@ -13,6 +13,8 @@ export const timeline: Record<string, string> = {
   "The script failed after it had written, and those writes stay. Redis does not roll back.":
     "脚本在写入之后出错，已做的写入会保留。Redis 不会回滚。",
   "{0}'s script is still running, and Redis does one thing at a time.": "{0} 的脚本还在运行，而 Redis 一次只做一件事。",
+  "This script was too long to replay. What it did is kept, but its reply, its later commands and those sent meanwhile are not shown.":
+    "这个脚本运行太久，没有重放。它的效果都还在，但它的回复、它后来执行的命令以及其间发出的命令不再显示。",
   "{0} more steps are not shown.": "另有 {0} 步未显示。",
   "redis.log: {0}": "redis.log：{0}",
 
