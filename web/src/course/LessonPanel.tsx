@@ -1,7 +1,7 @@
 // One part of a lesson, between the row of its parts and the way to the next.
 
 import type { VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { LessonPart, ScenarioBlock } from "../engine";
 import { features } from "../page/features";
 import { Block, Prose, type Scenario } from "../scenario/view";
@@ -26,8 +26,11 @@ export function LessonPanel({ sitting, goTo }: PanelProps): VNode {
   const { outline, challenge } = sitting.part.value;
   const { blocks = [] } = outline;
   const body = useRef<HTMLDivElement>(null);
-  // The control that led here has gone, and the focus with it.
-  useEffect(() => body.current?.focus({ preventScroll: true }), []);
+  // The control that led here has gone, and the focus with it. But the shells came first, and may be in use.
+  useLayoutEffect(() => {
+    const root = body.current?.getRootNode() as Document | ShadowRoot;
+    if (!root.activeElement?.closest(".pane")) body.current?.focus({ preventScroll: true });
+  }, []);
 
   function show(block: ScenarioBlock): VNode {
     if (challenge) return <ChallengeBlock key={block.index} sitting={sitting} block={block} />;

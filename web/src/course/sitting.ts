@@ -9,9 +9,6 @@ import { Bench } from "../race/view";
 import { Scenario } from "../scenario/view";
 import { addressOfPlace, type Course, type Lesson } from "./course";
 
-/** How long typing must rest before the race is opened again, in milliseconds. */
-const rest = 400;
-
 /** Whose answer is on show. Only the learner's own counts towards their progress. */
 export type Author = "learner" | "solution" | "link";
 
@@ -31,7 +28,6 @@ export class Sitting {
   readonly checking = signal(false);
   /** The answer that the bench has. */
   #staged: string[] = [];
-  #timer = 0;
 
   constructor(
     readonly course: Course,
@@ -92,8 +88,7 @@ export class Sitting {
       this.verdict.value = this.error.value = undefined;
     });
     if (this.place) this.course.progress.keepDraft(this.place, this.answer.value);
-    clearTimeout(this.#timer);
-    if (this.bench) this.#timer = window.setTimeout(() => this.#guard(() => this.#stage(this.answer.value)), rest);
+    this.bench?.editSoon(() => this.#guard(() => this.#stage(this.answer.value)));
   }
 
   async startOver(): Promise<void> {
@@ -176,7 +171,7 @@ export class Sitting {
   }
 
   async #stage(answer: string[]): Promise<void> {
-    clearTimeout(this.#timer);
+    this.bench?.editSoon();
     const { stage } = await this.#attempt(answer, false);
     this.#staged = answer;
     await this.bench?.edit(stage);

@@ -42,6 +42,8 @@ const fromOptions = Annotation.define<true>();
 export class CodeView {
   readonly #view: EditorView;
   readonly #settings = new Compartment();
+  /** Made once, as a new one would void the list that is open. */
+  #completion?: Extension;
   #options: EditorOptions;
   /** The text as the caller last gave or heard it. */
   #value: string;
@@ -69,7 +71,8 @@ export class CodeView {
     const settings = JSON.stringify([label, language, !onChange, problems, markedLine, !commands]);
     if (settings === this.#applied) return;
     this.#applied = settings;
-    view.dispatch({ effects: this.#settings.reconfigure(settingsFor(options)) });
+    this.#completion ??= commands && redisCompletion(commands);
+    view.dispatch({ effects: this.#settings.reconfigure([settingsFor(options), this.#completion ?? []]) });
     // Someone who has not begun to edit is shown the fault; someone who has is not interrupted.
     if (problems[0] && undoDepth(view.state) === 0) {
       view.dispatch({ effects: EditorView.scrollIntoView(lineAt(view.state, problems[0].line).to, { yMargin: 60 }) });
@@ -117,10 +120,9 @@ function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): b
   return true;
 }
 
-function settingsFor({ label, language, onChange, problems = [], markedLine, commands }: EditorOptions): Extension {
+function settingsFor({ label, language, onChange, problems = [], markedLine }: EditorOptions): Extension {
   return [
     languages[language],
-    commands ? redisCompletion(commands) : [],
     EditorState.readOnly.of(!onChange),
     EditorView.contentAttributes.of({ "aria-label": label, "aria-invalid": `${problems.length > 0}`, tabindex: "0" }),
     EditorView.decorations.compute(["doc"], (state) => {

@@ -3,7 +3,7 @@
 
 import { type Signal, useSignal } from "@preact/signals";
 import type { ComponentType, VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { KeysPanel } from "../keys/KeysPanel";
 import { useText } from "../text/locale";
 import { pageText } from "../text/page";
@@ -33,7 +33,7 @@ function Frame(): VNode {
   const timelineHeight = useSignal(Math.max(224, Math.round(innerHeight * 0.3)));
   const tab = useSignal<"shells" | "keys" | "timeline">("shells");
   const sideShare = useSignal<SideShare>("half");
-  useEffect(() => {
+  useLayoutEffect(() => {
     tab.value = "shells";
     sideShare.value = "half";
   }, [playground.desk]);

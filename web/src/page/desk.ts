@@ -4,7 +4,7 @@
 // Nothing polls. The engine says that it has changed, `revision` grows, at most once
 // a frame, and each view asks again for the little that it shows.
 
-import { batch, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { type Engine, type Overview, startEngine } from "../engine";
 import type { Workspace } from "../engine/workspace";
@@ -84,6 +84,8 @@ export class Desk {
     this.#stops = [
       effect(sendScripts),
       this.viewing.subscribe(changed),
+      // A pane may come, or get its name, after the engine's last change.
+      computed(() => this.panes.value.map(({ name }) => name.value).join()).subscribe(changed),
       this.engine.on("change", changed),
       this.engine.on("restart", sendScripts),
       this.engine.on("notice", (phrase) =>

@@ -15,6 +15,9 @@ import type { Desk } from "../page/desk";
 import type { Playground } from "../page/playground";
 import { Jobs } from "./jobs";
 
+/** How long typing must rest before the race is opened again, in milliseconds. */
+const rest = 400;
+
 export class Bench {
   readonly desk: Desk;
   readonly jobs = new Jobs();
@@ -31,6 +34,9 @@ export class Bench {
   readonly loads = signal<RaceLoadReport[]>([]);
   /** A challenge that is to be solved by hand offers no check. */
   checkable = true;
+  #edit?: () => Promise<unknown>;
+  #edited?: Promise<unknown>;
+  #timer = 0;
 
   /** Opening a race empties the desk's engine, so it must be a visit. */
   constructor(readonly playground: Playground) {
@@ -75,6 +81,20 @@ export class Bench {
     return this.open(source);
   }
 
+  /** Puts off the opening of a typed text until typing rests, or a check or load run needs it. With none, calls that off. */
+  editSoon(edit?: () => Promise<unknown>): void {
+    clearTimeout(this.#timer);
+    this.#edit = edit;
+    if (edit) this.#timer = window.setTimeout(() => this.#catchUp(), rest);
+  }
+
+  async #catchUp(): Promise<void> {
+    const edit = this.#edit;
+    this.editSoon();
+    if (edit && !this.desk.closed) this.#edited = edit().catch(this.desk.report);
+    await this.#edited;
+  }
+
   play(move: RaceMove): Promise<void> {
     return this.#move(this.desk.engine.ask("race.play", move));
   }
@@ -90,6 +110,8 @@ export class Bench {
     const show = (checking?: RaceChecking): void => {
       this.checking.value = checking;
     };
+    await this.#catchUp();
+    if (this.desk.closed) return undefined;
     this.cancel();
     show({ progress: { states: 0, depth: 0 } });
     const result = await this.jobs.check({ source: this.source.peek(), variant: this.variant }, show).catch((error) => {
@@ -109,6 +131,8 @@ export class Bench {
 
   /** Runs each variant under load, in turn. */
   async load(): Promise<void> {
+    await this.#catchUp();
+    if (this.desk.closed) return;
     this.cancel();
     this.loads.value = [];
     this.problem.value = undefined;

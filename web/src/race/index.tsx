@@ -2,7 +2,6 @@
 
 import { effect, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
 import { Editor } from "../editor";
 import type { Playground } from "../page/playground";
 import { keepInAddress, shareSource } from "../scenario";
@@ -13,9 +12,6 @@ import { Button, Menu, MenuItem, Panel } from "../ui";
 import { Bench } from "./bench";
 import { examples } from "./examples";
 import { RacePanel } from "./RacePanel";
-
-/** How long typing must rest before the race is opened again, in milliseconds. */
-const rest = 400;
 
 /** What the user last typed, so that a look at an example does not lose it. */
 class Draft {
@@ -109,11 +105,10 @@ function SourceEditor({ bench }: { bench: Bench }): VNode {
   const t = useText(raceText);
   const locale = useLocale();
   const text = useSignal(bench.source.peek());
-  const timer = useRef(0);
   const { line, message } = bench.problem.value ?? {};
-  const apply = async (): Promise<boolean> => {
-    clearTimeout(timer.current);
-    return !bench.desk.closed && bench.edit(text.value);
+  const apply = (): Promise<boolean> => {
+    bench.editSoon();
+    return bench.edit(text.value);
   };
   return (
     <Editor
@@ -125,8 +120,7 @@ function SourceEditor({ bench }: { bench: Bench }): VNode {
       autofocus
       onChange={(value) => {
         text.value = bench.playground.feature(Draft).source = value;
-        clearTimeout(timer.current);
-        timer.current = window.setTimeout(() => apply().catch(bench.desk.report), rest);
+        bench.editSoon(apply);
       }}
       onSubmit={() =>
         apply()

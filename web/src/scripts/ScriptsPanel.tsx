@@ -2,15 +2,16 @@ import type { Signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import { Editor } from "../editor";
-import type { TimelineStep } from "../engine";
+import type { CommandHelp, TimelineStep } from "../engine";
 import { usePlayground } from "../page/playground";
 import { useAnswer } from "../page/useAnswer";
+import { CauseLine } from "../shell/Output";
 import { useText } from "../text/locale";
 import { scriptsText } from "../text/scripts";
 import { Button, CopyButton, classes, download, Panel } from "../ui";
 import { Scripts } from "./state";
 
-export function ScriptsPanel(): VNode {
+export function ScriptsPanel({ commands }: { commands?: CommandHelp[] }): VNode {
   const playground = usePlayground();
   const { desk } = playground;
   const t = useText(scriptsText);
@@ -20,7 +21,6 @@ export function ScriptsPanel(): VNode {
   const client = shells.includes(scripts.client.value) ? scripts.client.value : (shells[0] ?? "");
   const all = scripts.listed(useAnswer("shell.scripts"));
   const report = useAnswer("scripts.inspect", { name, client });
-  const commands = useAnswer("scripts.commands");
 
   function send(line: string): void {
     void (client ? desk.client(client) : desk.add("shell")).run(line);
@@ -48,7 +48,7 @@ export function ScriptsPanel(): VNode {
           language="lua"
           label={t.sourceOf(name)}
           value={all[name] ?? ""}
-          commands={commands ?? undefined}
+          commands={commands}
           problems={report?.fault ? [{ line: report.line, message: report.fault }] : []}
           onChange={(source) => desk.saveScript(name, source)}
           onSubmit={run}
@@ -181,7 +181,10 @@ function LatestRun({ steps }: { steps: TimelineStep[] }): VNode {
             <span class={classes("muted", failed && "failed")}>{reply}</span>
           </li>
         ))}
-      <li class={classes("scripts-outcome", outcome?.failed && "failed")}>{outcome?.reply || t.running}</li>
+      <li class={classes("scripts-outcome", outcome?.failed && "failed")}>
+        {outcome?.reply ||
+          (outcome?.waits ? t.running : outcome?.causes?.map((cause) => <CauseLine key={cause} cause={cause} />))}
+      </li>
     </ol>
   );
 }

@@ -1,5 +1,6 @@
 // The script editor. A script is known by its name, which is all that `--eval` in a shell needs.
 
+import type { Desk } from "../page/desk";
 import type { Playground } from "../page/playground";
 import { ScriptsPanel } from "./ScriptsPanel";
 import { Scripts } from "./state";
@@ -11,9 +12,15 @@ export async function openScripts(playground: Playground): Promise<void> {
     return;
   }
   await playground.feature(Scripts).begin();
-  desk.drawer.value = <ScriptsPanel />;
+  await show(desk);
 }
 
 export async function openScriptFile(playground: Playground, file: File): Promise<void> {
-  if (await playground.feature(Scripts).openFile(file)) playground.desk.drawer.value = <ScriptsPanel />;
+  if (await playground.feature(Scripts).openFile(file)) await show(playground.desk);
+}
+
+/** The commands come first, as what is typed without them is not completed. */
+async function show(desk: Desk): Promise<void> {
+  const commands = await desk.engine.ask("scripts.commands");
+  desk.drawer.value = <ScriptsPanel commands={commands ?? undefined} />;
 }

@@ -57,6 +57,8 @@ export class Client {
   });
   /** Whether its input should take the focus when it appears. */
   wantsFocus = false;
+  /** How often it has given up on what was waiting. */
+  stops = 0;
   #pump?: AbortController;
   #nextName?: string;
 
@@ -126,6 +128,8 @@ export class Client {
     this.#pump?.abort();
     this.#pump = undefined;
     for (const job of this.queue.peek()) job.done(false);
+    this.stops++;
+    this.unread.value = [];
     this.queue.value = [];
     this.sent.value = [];
     this.feed.held = false;

@@ -76,10 +76,12 @@ export class LineEditor {
   /** Runs the entered lines, joining one with an open quote to what follows it. */
   async #read(): Promise<void> {
     const { client } = this;
+    const { stops } = client;
     let text = "";
     while (client.unread.value.length > 0) {
       text += client.unread.value[0];
       const { unfinished, lines = [] } = await client.desk.engine.ask("shell.read", { text });
+      if (client.stops !== stops) return;
       if (!unfinished) void this.#run(text, lines);
       text = unfinished ? `${text}\n` : "";
       client.unread.value = client.unread.value.slice(1);

@@ -13,6 +13,7 @@ import { timelineText } from "../text/timeline";
 import { Button, Menu, MenuItem } from "../ui";
 import { Drawing, useLayout } from "./Diagram";
 import { savePicture } from "./picture";
+import { usePosition } from "./usePosition";
 import { useScroll } from "./useScroll";
 
 /** How many steps are drawn at a time. */
@@ -38,17 +39,7 @@ export function Timeline(): VNode {
   const layout = useLayout(steps, order);
   const selected = viewing.value?.id;
   const scroll = useScroll(layout, around, { around: answer?.around, latest: from + steps.length === total }, selected);
-  const position = selected === undefined ? total : from + steps.filter(({ id }) => id <= selected).length;
-
-  /** Views the step at a position, which counts from 1. Past the last is the present. */
-  async function goTo(to: number): Promise<void> {
-    const { steps: [step] = [] } = await desk.engine.ask("timeline.window", {
-      filter,
-      from: Math.max(to - 1, 0),
-      count: 1,
-    });
-    viewing.value = to < total ? (step ?? null) : null;
-  }
+  const { position, goTo } = usePosition(filter, answer);
 
   async function save(): Promise<void> {
     const whole = await desk.engine.ask("timeline.window", {
@@ -66,21 +57,16 @@ export function Timeline(): VNode {
       <div class="panel-head row">
         <h2>{t.timeline}</h2>
         <fieldset class="timeline-scrubber row" aria-label={t.rewind} disabled={total === 0}>
-          <Button
-            kind="quiet"
-            small
-            icon="back"
-            label={t.previous}
-            onClick={() => goTo(position - 1).catch(desk.report)}
+          <Button kind="quiet" small icon="back" label={t.previous} onClick={() => goTo(position - 1)} />
+          <input
+            type="range"
+            aria-label={t.step}
+            min={Math.min(1, total - 1)}
+            max={total}
+            value={position}
+            onInput={({ currentTarget }) => goTo(currentTarget.valueAsNumber)}
           />
-          <Scrubber position={position} total={total} onMove={(to) => goTo(to).catch(desk.report)} />
-          <Button
-            kind="quiet"
-            small
-            icon="forward"
-            label={t.next}
-            onClick={() => goTo(position + 1).catch(desk.report)}
-          />
+          <Button kind="quiet" small icon="forward" label={t.next} onClick={() => goTo(position + 1)} />
           <span class="muted">{position < total ? t.position(position, total) : t.count(total)}</span>
         </fieldset>
         <ClientFilter all={lanes} chosen={clients} />
@@ -133,36 +119,6 @@ export function Timeline(): VNode {
 function lastExplained(steps: TimelineStep[]): TimelineStep | undefined {
   const last = steps.findLast(({ kind }) => kind !== "remark");
   return steps.findLast(({ entry, causes }) => entry === last?.entry && causes) ?? last;
-}
-
-/** While it is dragged, it shows where the pointer is, not where the engine has got to. */
-function Scrubber({
-  position,
-  total,
-  onMove,
-}: {
-  position: number;
-  total: number;
-  onMove: (to: number) => void;
-}): VNode {
-  const t = useText(timelineText);
-  const dragged = useSignal<number | undefined>(undefined);
-  return (
-    <input
-      type="range"
-      aria-label={t.step}
-      min={Math.min(1, total - 1)}
-      max={total}
-      value={dragged.value ?? position}
-      onInput={({ currentTarget }) => {
-        dragged.value = currentTarget.valueAsNumber;
-        onMove(dragged.value);
-      }}
-      onChange={() => {
-        dragged.value = undefined;
-      }}
-    />
-  );
 }
 
 function ClientFilter({ all, chosen }: { all: string[]; chosen: Signal<string[]> }): VNode {
