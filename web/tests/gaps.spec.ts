@@ -130,3 +130,25 @@ test("a check that follows an edit at once is of the new text", async ({ app, pa
   await page.clock.resume();
   await expect(page.getByText("Holds. No ordering fails.")).toBeVisible();
 });
+
+test("what is typed while replies are filled in stays", async ({ app, page }) => {
+  await app.open();
+  await app.button("Open").click();
+  const editor = page.getByRole("dialog").getByRole("textbox");
+  await editor.fill("```redis\na> INCRBY n 7\n```\n");
+  // The text changes at the moment when the engine is asked.
+  await editor.evaluate((content) => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (requests, ...rest) {
+      postMessage.call(this, requests, ...rest);
+      if (!requests.some(({ method }) => method === "scenario.update")) return;
+      Worker.prototype.postMessage = postMessage;
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", "An afterthought.");
+      content.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    };
+  });
+  await app.button("Fill in the replies").click();
+  await expect(editor).toContainText("(integer) 7");
+  await expect(editor).toContainText("An afterthought.");
+});

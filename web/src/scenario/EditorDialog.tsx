@@ -33,7 +33,12 @@ export function EditorDialog({ source, onChange, onFile, onOpen }: EditorDialogP
       .then((faulty) => faulty || act())
       .catch(report);
   const open = ifSound(() => onOpen(text.value));
-  const fillIn = ifSound(async () => change(await engine.ask("scenario.update", { source: text.value })));
+  const fillIn = ifSound(async () => {
+    const asked = text.value;
+    const filled = await engine.ask("scenario.update", { source: asked });
+    if (text.value === asked) change(filled);
+    else fillIn(); // what was typed meanwhile must stay
+  });
 
   const actions = (
     <>
