@@ -86,18 +86,6 @@ func (c *cable) cut() {
 	c.conns = nil
 }
 
-// unknown is the reply of a command whose tab was reloaded. It may have run or not.
-const unknown = -1
-
-// counter is a key that clients add to, by 1 or by 0.
-var counter = porcupine.Model{
-	Init: func() any { return int64(0) },
-	Step: func(state, delta, reply any) (bool, any) {
-		next := state.(int64) + delta.(int64)
-		return reply.(int64) == unknown || reply == next, next
-	},
-}
-
 // A seat is a place in the room with two busy clients, whichever bridge fills it.
 type seat struct {
 	cable    *cable
@@ -223,7 +211,7 @@ func checkHistory(t *testing.T, h *history, bridge *running) {
 		t.Fatalf("the counter is %d (%v) after %d answered additions, of %d sent", total, err, certain, possible)
 	}
 	ops := append(h.ops, porcupine.Operation{Input: int64(0), Output: total, Call: call, Return: int64(time.Since(h.began))})
-	if !porcupine.CheckOperations(counter, ops) {
+	if !linearizable(ops, total) {
 		t.Fatal("the replies are not linearizable")
 	}
 	t.Logf("%d commands, %d with no reply", len(h.ops), possible-certain)
