@@ -108,7 +108,7 @@ func Open(config Config) (*Relay, error) {
 		return nil, fmt.Errorf("reading the rooms: %w", cmp.Or(store.close(), err))
 	}
 	for _, id := range ids {
-		s, err := store.load(id)
+		s, err := store.summarize(id)
 		if err != nil {
 			r.Log.Error("a stored room is damaged, and is left alone", "error", err)
 			continue

@@ -32,7 +32,7 @@ func (l *listing) count(bytes int64) {
 	l.bytes = bytes
 }
 
-func (s *state) storedBytes() int64 {
+func (s *summary) storedBytes() int64 {
 	bytes := s.Written - s.Marks[0].Written
 	for _, m := range s.Marks {
 		bytes += int64(m.Size)

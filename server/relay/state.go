@@ -24,17 +24,21 @@ type identity struct {
 // label names the room in logs, and does not lead back to its ID.
 func (id identity) label() string { return fingerprint(id.ID)[:8] }
 
-type state struct {
+// A summary is the part of a state that listing the room takes.
+type summary struct {
 	identity
 	Visited time.Time
-	Engine  string
-
-	Epoch   uint64 // counts the journals; a member of an earlier one must start over
 	Head    uint64 // the next entry's index, which goes on across journals
 	Written int64  // bytes of all batches ever
 	Marks   []mark // see checkpoints.go
-	Clock   journal.Clock
-	Streak  streak
+}
+
+type state struct {
+	summary
+	Engine string
+	Epoch  uint64 // counts the journals; a member of an earlier one must start over
+	Clock  journal.Clock
+	Streak streak
 
 	Frozen, Locked, Shared bool
 	Round, Places          uint64
@@ -65,8 +69,8 @@ type member struct {
 
 func newState(id identity, engine string) *state {
 	return &state{
-		identity: id, Visited: time.Now(), Engine: engine, Epoch: 1,
-		Marks: []mark{{}}, Members: map[journal.MemberID]*member{},
+		summary: summary{identity: id, Visited: time.Now(), Marks: []mark{{}}},
+		Engine:  engine, Epoch: 1, Members: map[journal.MemberID]*member{},
 	}
 }
 
@@ -101,13 +105,27 @@ func (s *state) apply(record journal.Record) {
 	}
 }
 
-func (s *store) load(room string) (*state, error) {
+func (s *store) readState(room string, into any) error {
 	document, _, err := s.read(room, states, place{}, end)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	return json.Unmarshal(document, into)
+}
+
+// summarize reads no batch, so it brings Written up to date but not Head.
+func (s *store) summarize(room string) (sum summary, err error) {
+	if err := s.readState(room, &sum); err != nil {
+		return sum, err
+	}
+	tail, err := s.measure(room, batches, place{index: sum.Head})
+	sum.Written += tail
+	return sum, err
+}
+
+func (s *store) load(room string) (*state, error) {
 	loaded := new(state)
-	if err := json.Unmarshal(document, loaded); err != nil {
+	if err := s.readState(room, loaded); err != nil {
 		return nil, err
 	}
 	return loaded, s.eachBatch(room, loaded.Head, func(batch *journal.Batch) {

@@ -153,6 +153,9 @@ func prepare(db *bolt.DB) error {
 func (s *store) close() error {
 	close(s.queue)
 	<-s.drained
+	// The list of free pages is too costly for every commit, but without it the next start reads the whole file.
+	s.db.NoFreelistSync = false
+	_ = s.update() // a full disk may refuse it
 	return s.db.Close()
 }
 
@@ -217,6 +220,20 @@ func (s *store) read(room string, on shelf, from, to place) (values []byte, next
 		return nil
 	})
 	return values, next, err
+}
+
+// measure adds up the sizes of the values from one place on.
+func (s *store) measure(room string, on shelf, from place) (size int64, err error) {
+	err = s.db.View(func(tx *bolt.Tx) error {
+		if bucket := on.of(tx, room); bucket != nil {
+			c := bucket.Cursor()
+			for k, v := c.Seek(from.key()); k != nil; k, v = c.Next() {
+				size += int64(len(v))
+			}
+		}
+		return nil
+	})
+	return size, err
 }
 
 // batchWith returns the batch that holds an entry.
