@@ -32,10 +32,13 @@ const (
 	ForeignOrigin
 	AddressFull
 	CheckpointTooLarge
+	TooManyJoins
 )
 
 // Passing reports whether a member that was sent away for this reason should try again.
-func (r Reason) Passing() bool { return r == DiskFull || r == RelayCrowded || r == ShuttingDown }
+func (r Reason) Passing() bool {
+	return r == DiskFull || r == RelayCrowded || r == ShuttingDown || r == TooManyJoins
+}
 
 // Phrase returns the reason as a sentence for the user.
 func (r Reason) Phrase() *phrase.Phrase {
@@ -88,6 +91,8 @@ func (r Reason) Phrase() *phrase.Phrase {
 		return phrase.New("the rooms made from the same address as this one fill their share of the relay's disk: reset one of them")
 	case CheckpointTooLarge:
 		return phrase.New("the room holds too much to be saved, so its history will fill up: delete some data and SAVE again, or reset it")
+	case TooManyJoins:
+		return phrase.New("too many people are joining and leaving the room just now")
 	default:
 		return phrase.New("the relay refused, for a reason that this version does not know")
 	}

@@ -104,12 +104,16 @@ func (b *Bridge) follow(event event) error {
 	room := b.member.Room()
 	switch {
 	case event.opened != nil:
-		if b.front != nil {
+		if b.front != nil && room.Reason != journal.TooManyJoins {
 			b.Log.Info("the relay is back")
 		}
 		b.socket = event.opened
 		b.member.Opened()
-	case event.err != nil && b.front == nil && room.Reason != journal.Accepted:
+	case event.err != nil && b.socket != nil && room.Reason == journal.TooManyJoins:
+		b.Log.Warn("waiting to join", "cause", room.Reason.Phrase().Error())
+		b.socket = nil
+		b.member.Lost()
+	case event.err != nil && b.socket != nil && b.front == nil && room.Reason != journal.Accepted:
 		return room.Reason.Phrase()
 	case event.err != nil && b.front == nil && room.Welcome.Member == 0:
 		return fmt.Errorf("cannot reach the relay: %w", event.err)

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -33,7 +34,8 @@ type running struct {
 	t    testing.TB
 	addr string
 	stop func() error
-	done chan struct{}
+
+	joined, done chan struct{}
 
 	mu  sync.Mutex
 	log strings.Builder
@@ -54,24 +56,30 @@ func (r *running) said(text string) bool {
 // launch returns once the bridge has joined or given up.
 func launch(t testing.TB, link, engine string) *running {
 	t.Helper()
+	r := start(t, link, engine)
+	select {
+	case <-r.joined:
+	case <-r.done:
+	}
+	return r
+}
+
+func start(t testing.TB, link, engine string) *running {
+	t.Helper()
 	room, err := ParseAddress(link)
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, joined := relaytest.Listen(t), make(chan struct{})
-	r := &running{t: t, addr: listener.Addr().String(), done: make(chan struct{})}
+	listener := relaytest.Listen(t)
+	r := &running{t: t, addr: listener.Addr().String(), joined: make(chan struct{}), done: make(chan struct{})}
 	r.Bridge = New(Config{
 		Room: room, Name: "bridge", Engine: engine, Log: slog.New(slog.NewTextHandler(r, nil)),
-		Joined: func(string) { close(joined) },
+		Joined: func(string) { close(r.joined) },
 	})
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() { err = r.Run(ctx, listener); close(r.done) }()
 	r.stop = func() error { cancel(); <-r.done; return err }
 	t.Cleanup(func() { _ = r.stop() })
-	select {
-	case <-joined:
-	case <-r.done:
-	}
 	return r
 }
 
@@ -214,6 +222,23 @@ func TestABridgeThatCannotJoinSaysWhy(t *testing.T) {
 	if err := launch(t, guest, "other").stop(); err == nil || !strings.Contains(err.Error(), "another version") {
 		t.Error(err)
 	}
+}
+
+func TestABridgeWaitsForItsTurnToJoin(t *testing.T) {
+	t.Parallel()
+	config := relaytest.Config(t)
+	config.Members, config.Heartbeat = 2, time.Hour
+	server := relaytest.Start(t, config)
+	room := server.NewRoom()
+	owner, absent := server.Join(room.ID, journal.Hello{Secret: room.Secret}), server.Join(room.ID, journal.Hello{})
+	_ = absent.Conn.Close()
+	for !slices.ContainsFunc(relaytest.Await[*journal.Roster](owner).Members, func(p journal.Presence) bool { return p.Away }) {
+	}
+	link, _ := links(server.URL, room)
+	bridge := start(t, link, relaytest.Engine)
+	relaytest.Eventually(t, "the bridge says why it waits", func() bool { return bridge.said("joining and leaving") })
+	owner.Send(&journal.Control{Action: journal.Remove, Number: int64(absent.Welcome.Member)})
+	expect(t, bridge.client(), "PONG", "PING")
 }
 
 func TestParseAddress(t *testing.T) {

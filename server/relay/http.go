@@ -90,17 +90,13 @@ func (r *Relay) serveReset(w http.ResponseWriter, req *http.Request) {
 		r.refuse(w, journal.OwnerOnly)
 		return
 	}
-	stored := make(chan bool, 1)
-	room.do(func() { stored <- room.reset() })
-	select {
-	case <-r.closing.Done():
+	switch {
+	case ask(room, room.reset):
+		answer(w, http.StatusOK, struct{}{})
+	case r.closing.Err() != nil:
 		r.refuse(w, journal.ShuttingDown)
-	case ok := <-stored:
-		if ok {
-			answer(w, http.StatusOK, struct{}{})
-		} else {
-			r.refuse(w, journal.DiskFull)
-		}
+	default:
+		r.refuse(w, journal.DiskFull)
 	}
 }
 

@@ -183,6 +183,58 @@ func TestCountsAreLimited(t *testing.T) {
 	}
 }
 
+// leave closes a peer's socket on purpose, and waits until the room has let it go.
+func (c *class) leave(t *testing.T, p *Peer) {
+	_ = p.Conn.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""))
+	p.ReadToEnd()
+	Eventually(t, "its socket is gone", func() bool { return c.Metric("redlane_sockets") == 2 })
+	works(t, c.ann)
+}
+
+func TestJoiningInALoopIsRefusedButOwnersAndMembersGetIn(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Members, c.JoinRate = 4, 1e-6 })
+	for range 3 { // and Ann was the first
+		c.leave(t, c.Join(c.ID, Hello{}))
+	}
+	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), TooManyJoins)
+	equal(t, c.Join(c.ID, c.ann.Hello).Welcome.Resumed, true)
+	works(t, c.Join(c.ID, Hello{Secret: c.Secret}))
+	works(t, c.Join(c.NewRoom().ID, Hello{}))
+}
+
+func TestJoiningALittleTooFastMeansWaiting(t *testing.T) {
+	began := time.Now()
+	c := newClass(t, func(c *relay.Config) { c.Members, c.JoinRate = 3, 2 })
+	for range 4 {
+		c.leave(t, c.Join(c.ID, Hello{}))
+	}
+	equal(t, time.Since(began) >= time.Second, true) // two turns past the burst; a slow machine only adds to it
+}
+
+func TestAWholeClassJoinsAtOnceAndAgainAfterARestart(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Members, c.JoinRate = 120, 1e-6 })
+	hellos := make([]Hello, 118)
+	for _, resumed := range []bool{false, true} {
+		var peers []*Peer
+		for _, hello := range hellos {
+			peers = append(peers, c.Greet(c.ID, hello))
+		}
+		for i, p := range peers {
+			equal(t, Await[*Welcome](p).Resumed, resumed)
+			hellos[i] = p.Hello
+			_ = p.Conn.Close()
+		}
+		c.restart(t)
+	}
+}
+
+func TestARoomThatIsFullOfAbsenteesSaysToComeBack(t *testing.T) {
+	c := newClass(t, func(c *relay.Config) { c.Members = 2 })
+	c.leaveAlone()
+	refusal := c.Greet(c.ID, Hello{}).Goodbye()
+	equal(t, []any{refusal, refusal.Passing()}, []any{TooManyJoins, true})
+}
+
 func TestAForwardedAddressIsNotBelievedByDefault(t *testing.T) {
 	c := newClass(t, func(c *relay.Config) { c.RoomsPerAddress = 1 })
 	status, body := c.Request("POST", "/api/rooms", "", "X-Real-IP", "192.0.2.1")

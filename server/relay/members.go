@@ -19,13 +19,20 @@ const (
 	maxStatus   = 120  // characters of what a member has armed or got
 	maxPasses   = 2000 // remembered as admitted, and as banned
 	ownersSeats = 8    // beyond Limits.Members, so that a crowd cannot keep the owner out
+
+	maxJoinWait = 2 * time.Second
 )
 
-// join returns the rates of the socket's member, or nil if it is refused.
-func (r *room) join(s *socket) *rates {
+// An admission holds the rates of a socket's member, or how long until it may ask again, or for a refusal neither.
+type admission struct {
+	rates *rates
+	wait  time.Duration
+}
+
+func (r *room) join(s *socket) admission {
 	if r.state == nil || !r.prepareJournal() {
 		s.hangUp(journal.DiskFull)
-		return nil
+		return admission{}
 	}
 	r.dropAbsent() // in a room that has only just been loaded, ghosts hold seats, names and connections
 	m := r.memberWithToken(fingerprint(s.hello.Token))
@@ -33,7 +40,13 @@ func (r *room) join(s *socket) *rates {
 	if m == nil {
 		if refusal := r.mayEnter(s); refusal != journal.Accepted {
 			s.hangUp(refusal)
-			return nil
+			return admission{}
+		}
+		if wait, ok := r.takeTurn(s); !ok {
+			s.hangUp(journal.TooManyJoins)
+			return admission{}
+		} else if wait > 0 {
+			return admission{wait: wait}
 		}
 		m = r.admit(s)
 	}
@@ -42,7 +55,7 @@ func (r *room) join(s *socket) *rates {
 	}
 	m.socket, s.member = s, m.ID
 	r.rosterChanged()
-	return m.rates
+	return admission{rates: m.rates}
 }
 
 func (r *room) memberWithToken(token string) *member {
@@ -72,10 +85,29 @@ func (r *room) mayEnter(s *socket) journal.Reason {
 	case r.Locked && !slices.Contains(r.Admitted, pass):
 		return journal.RoomLocked
 	}
-	if len(r.Members) >= seats {
-		return journal.RoomCrowded
+	if len(r.Members) < seats {
+		return journal.Accepted
 	}
-	return journal.Accepted
+	for _, m := range r.Members {
+		if m.socket == nil { // its seat may soon be free
+			return journal.TooManyJoins
+		}
+	}
+	return journal.RoomCrowded
+}
+
+// takeTurn puts a new guest in a short queue. With none, whoever asked most often would get every turn.
+func (r *room) takeTurn(s *socket) (wait time.Duration, ok bool) {
+	if s.rank == journal.Owner || s.hasTurn {
+		return 0, true
+	}
+	now := time.Now()
+	turn := r.joinRate.ReserveN(now, 1)
+	wait = turn.DelayFrom(now)
+	if s.hasTurn = wait <= maxJoinWait; !s.hasTurn {
+		turn.CancelAt(now)
+	}
+	return wait, s.hasTurn
 }
 
 func (r *room) admit(s *socket) *member {

@@ -24,10 +24,11 @@ import (
 type Limits struct {
 	Rooms           int
 	RoomsPerAddress int
-	Members         int   // in one room; owners may exceed it by a few
-	Sockets         int   // in all
-	RoomRate        int   // bytes a second from all of a room's guests, and as many from its owner's tabs
-	JournalBytes    int64 // of a room's entries since its latest checkpoint
+	Members         int     // in one room; owners may exceed it by a few
+	Sockets         int     // in all
+	JoinRate        float64 // new guests a second in one room, after as many at once as it has seats
+	RoomRate        int     // bytes a second from all of a room's guests, and as many from its owner's tabs
+	JournalBytes    int64   // of a room's entries since its latest checkpoint
 	CheckpointBytes int
 	StoreBytes      int // of the whole file
 	AddressShare    int // the rooms made from one address may fill one part in so many of it
@@ -43,7 +44,7 @@ type Limits struct {
 // DefaultLimits leave room for a school behind one address.
 func DefaultLimits() Limits {
 	return Limits{
-		Rooms: 10_000, RoomsPerAddress: 300, Members: 300, Sockets: 20_000,
+		Rooms: 10_000, RoomsPerAddress: 300, Members: 300, Sockets: 20_000, JoinRate: 5,
 		RoomRate: 2 << 20, JournalBytes: 64 << 20, StoreBytes: 8 << 30, AddressShare: 4, Backlog: 16 << 20,
 		// The data at its ceiling of 32 MiB, the virtual disk's snapshot, log and log's base, and what connections hold.
 		CheckpointBytes: 192 << 20,

@@ -30,7 +30,7 @@ type room struct {
 	listing *listing
 	jobs    chan func()
 
-	guestsRate, ownersRate *rate.Limiter
+	guestsRate, ownersRate, joinRate *rate.Limiter
 
 	// What the next flush does.
 	records       []journal.Record
@@ -58,6 +58,7 @@ func newRoom(relay *Relay, l *listing) *room {
 		relay: relay, listing: l, jobs: make(chan func(), maxJobs),
 		guestsRate: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
 		ownersRate: rate.NewLimiter(rate.Limit(relay.RoomRate), 4*relay.RoomRate),
+		joinRate:   rate.NewLimiter(rate.Limit(relay.JoinRate), relay.Members),
 	}
 }
 
@@ -67,6 +68,17 @@ func (r *room) do(job func()) {
 	case r.jobs <- job:
 	case <-r.relay.closing.Done():
 	}
+}
+
+// ask has the room's goroutine run a job, and waits for its answer unless the relay closes.
+func ask[T any](r *room, job func() T) (answer T) {
+	answered := make(chan T, 1)
+	r.do(func() { answered <- job() })
+	select {
+	case answer = <-answered:
+	case <-r.relay.closing.Done():
+	}
+	return answer
 }
 
 func (r *room) run() {

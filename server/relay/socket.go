@@ -35,6 +35,7 @@ type socket struct {
 	// The room's goroutine has these to itself.
 	member     journal.MemberID
 	epoch      uint64 // of the last greeting
+	hasTurn    bool   // to join
 	resumed    bool
 	submitted  bool // since the last flush
 	controlled bool
@@ -166,16 +167,7 @@ func (id identity) rankOf(asked, secret string) (journal.Rank, journal.Reason) {
 // forward joins the room and hands it each frame. Past the member's rate, the frame's entries are
 // refused and the socket is not read for a while, so a flood costs the others nothing.
 func (s *socket) forward(room *room) error {
-	joined := make(chan *rates, 1)
-	room.do(func() { joined <- room.join(s) })
-	var rates *rates
-	select {
-	case rates = <-joined:
-	case <-s.relay.closing.Done():
-	}
-	if rates == nil {
-		rates = newRates() // it is being sent away, and is read until it has gone
-	}
+	rates := s.enter(room)
 	for {
 		messages, size, err := s.read(journal.MaxFrame)
 		if err != nil {
@@ -185,12 +177,29 @@ func (s *socket) forward(room *room) error {
 		delay := rates.all.ReserveN(time.Now(), min(cost, journal.MemberBurst)).Delay()
 		room.do(func() { room.receive(s, messages, delay > 0 || cost > journal.MemberBurst) })
 		if delay > 0 {
-			select {
-			case <-time.After(delay):
-			case <-s.life.Done(): // the wait grows with each new socket, and must not keep the old ones counted
-			case <-s.relay.closing.Done():
-			}
+			s.sleep(delay)
 		}
+	}
+}
+
+func (s *socket) enter(room *room) *rates {
+	for {
+		switch admitted := ask(room, func() admission { return room.join(s) }); {
+		case admitted.rates != nil:
+			return admitted.rates
+		case admitted.wait == 0:
+			return newRates() // it is being sent away, and is read until it has gone
+		default:
+			s.sleep(admitted.wait)
+		}
+	}
+}
+
+func (s *socket) sleep(delay time.Duration) {
+	select {
+	case <-time.After(delay):
+	case <-s.life.Done(): // a flooder's wait grows with each new socket, and must not keep the old ones counted
+	case <-s.relay.closing.Done():
 	}
 }
 

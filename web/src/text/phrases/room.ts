@@ -7,6 +7,7 @@ export const room: Record<string, string> = {
   "the owner's secret in this link is wrong": "此链接中的房主密钥不正确",
   "the owner has closed the room to newcomers": "房主已禁止新成员加入",
   "the room is full": "房间已满",
+  "too many people are joining and leaving the room just now": "此刻进出房间的人太多",
   "the owner has removed you from the room": "房主已将你移出房间",
   "the owner has frozen the room": "房主已冻结房间",
   "this link only lets you watch": "此链接只能旁观",
