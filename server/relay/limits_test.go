@@ -196,7 +196,7 @@ func TestJoiningInALoopIsRefusedButOwnersAndMembersGetIn(t *testing.T) {
 	for range 3 { // and Ann was the first
 		c.leave(t, c.Join(c.ID, Hello{}))
 	}
-	equal(t, c.Greet(c.ID, Hello{}).Goodbye(), TooManyJoins)
+	equal[Message](t, Await[Message](c.Greet(c.ID, Hello{})), &Goodbye{Reason: TooManyJoins})
 	equal(t, c.Join(c.ID, c.ann.Hello).Welcome.Resumed, true)
 	works(t, c.Join(c.ID, Hello{Secret: c.Secret}))
 	works(t, c.Join(c.NewRoom().ID, Hello{}))
