@@ -4,7 +4,7 @@
 // first command, and again after its connection has closed.
 
 import { computed, signal } from "@preact/signals";
-import type { Line } from "../engine";
+import type { Line, Reading } from "../engine";
 import type { Desk } from "../page/desk";
 import type { SavedPane } from "../page/saved";
 import { Feed } from "./feed";
@@ -142,8 +142,10 @@ export class Client {
       for (let job = this.queue.peek()[0]; job; job = this.queue.peek()[0]) {
         await this.desk.prepared;
         job.due ??= performance.now();
-        if (await this.#awaitReplies(signal)) job.due = performance.now();
-        await this.#advance(job, signal);
+        // Its turn has usually come, so the job is read in the same trip to the engine that finds out.
+        const [waited, read] = await Promise.all([this.#awaitReplies(signal), this.#read(job)]);
+        if (waited) job.due = performance.now();
+        await this.#advance(job, waited ? await this.#read(job) : read, signal);
         signal.throwIfAborted();
         const finished = job.lines?.length === 0;
         this.queue.value = this.queue.peek().slice(finished ? 1 : 0);
@@ -157,11 +159,15 @@ export class Client {
     }
   }
 
+  async #read({ text, lines }: Job): Promise<Reading | undefined> {
+    return lines ? undefined : this.desk.engine.ask("shell.read", { text });
+  }
+
   /** Does the next part of a job. */
-  async #advance(job: Job, signal: AbortSignal): Promise<void> {
+  async #advance(job: Job, read: Reading | undefined, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
     if (!job.lines) {
-      const { lines = [], cause } = await this.desk.engine.ask("shell.read", { text: job.text });
-      signal.throwIfAborted();
+      const { lines = [], cause } = read ?? {};
       job.lines = lines;
       if (cause) this.feed.say({ typed: job.text, cause });
       this.#remember(cause ? [job.text] : lines.map(({ text }) => text));
