@@ -305,7 +305,8 @@ func (s *socket) writeQueue(queue []outgoing) error {
 		for item.from != item.to {
 			messages, next, err := s.relay.store.read(s.room, item.shelf, item.from, item.to)
 			if len(messages) == 0 && item.shelf != scenarios {
-				return errors.New("the journal was cut meanwhile") // the member will come back for what there is now
+				// Once welcomed, the member will come back for what there is now.
+				return errors.Join(s.writeFrame(frame), errors.New("the journal was cut meanwhile"))
 			}
 			if err := errors.Join(err, add(messages)); err != nil {
 				return err
