@@ -122,8 +122,6 @@ func (f *function) parseSegment(index int, code []instruction, looped bool) (res
 			branch(opBr, depth, f.segmentAt(next.operand), 3)
 		case looped && next.op == opIf && isJump(code[1:], loop+1) && code[4].op == opEnd:
 			branch(opBrIf, depth, f.segmentAt(code[1].operand), 5)
-		case next.op == opBrIf && next.operand == outer && neverReturns(code[1:], depth):
-			pending, code = append(pending, opReturn), code[1:]
 		case isBranch && next.operand == outer:
 			branch(next.op, depth, unwind, 1)
 		case isBranch && next.operand >= depth, next.op == opBrTable:
@@ -145,13 +143,6 @@ func (f *function) segmentAt(pc int) int { return f.table[min(pc, len(f.table)-1
 
 func isJump(code []instruction, loop int) bool {
 	return startsWith(code, opI32Const, opLocalSet, opBr) && code[1].operand == pcLocal && code[2].operand == loop
-}
-
-// neverReturns reports whether the call that this code follows can only unwind, as its caller then does.
-// Such are a panic, and the two calls that Go makes inside an if: for a nil pointer, and to grow the stack.
-// A browser that knows this keeps values in registers past them.
-func neverReturns(after []instruction, depth int) bool {
-	return depth > 0 || startsWith(after, opEnd, opUnreachable)
 }
 
 func appendCode(out []byte, code []instruction) []byte {

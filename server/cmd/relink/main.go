@@ -1,9 +1,9 @@
 // Command relink makes a wasm module that Go compiled faster and smaller: relink IN OUT.
 //
 // It turns the jumps in each function into direct branches (function.go and emit.go), shortens
-// what Go says the long way round (peephole.go), does short copies in line (copy.go), drops the tables
-// that serve only to print stack traces (tables.go), and joins the data into a few segments. The result
-// behaves the same, which the tests of package wasm check.
+// what Go says the long way round (peephole.go) and the calls that never return (cold.go), does short
+// copies in line (copy.go), drops the tables that serve only to print stack traces (tables.go), and joins
+// the data into a few segments. The result behaves the same, which the tests of package wasm check.
 package main
 
 import (
@@ -42,27 +42,36 @@ func run(args []string) error {
 }
 
 func relink(module []byte) []byte {
-	in := reader{module}
-	out := bytes.Clone(in.take(moduleHeaderSize))
-	var types, functions int // as counted before the copier's, which come last
-	for len(in.rest) > 0 {
-		id, section := in.take(1)[0], in.sized()
-		switch id {
-		case typeSection:
-			types, section = countOf(section), appendItem(section, copierType)
-		case importSection:
-			functions = countOf(section) // Go imports nothing else
-		case functionSection:
-			functions += countOf(section)
-			section = appendItem(section, binary.AppendUvarint(nil, uint64(types)))
-		case codeSection:
-			section = appendItem(rewriteCode(section, functions), appendSized(nil, copierBody()))
-		case dataSection:
-			memory := readData(section)
-			dropTraceTables(memory)
-			section = writeData(memory)
+	type section struct {
+		id      byte
+		content []byte
+	}
+	var sections []*section
+	byID := map[byte]*section{}
+	for in := (reader{module[moduleHeaderSize:]}); len(in.rest) > 0; {
+		s := &section{in.take(1)[0], in.sized()}
+		sections, byID[s.id] = append(sections, s), s
+	}
+	types, functions, code, data := byID[typeSection], byID[functionSection], byID[codeSection], byID[dataSection]
+	addFunctions := func(signature []byte, bodies ...[]byte) {
+		for _, body := range bodies {
+			functions.content = appendItem(functions.content, binary.AppendUvarint(nil, uint64(countOf(types.content))))
+			code.content = appendItem(code.content, appendSized(nil, body))
 		}
-		out = appendSized(append(out, id), section)
+		types.content = appendItem(types.content, signature)
+	}
+
+	var stubBodies [][]byte
+	code.content, stubBodies = rewriteCode(code.content, countOf(byID[importSection].content)) // Go imports only functions
+	addFunctions(copierType, copierBody())
+	addFunctions(stubType, stubBodies...)
+	memory := readData(data.content)
+	dropTraceTables(memory)
+	data.content = writeData(memory)
+
+	out := bytes.Clone(module[:moduleHeaderSize])
+	for _, s := range sections {
+		out = appendSized(append(out, s.id), s.content)
 	}
 	return out
 }
@@ -75,15 +84,23 @@ func appendItem(section, item []byte) []byte {
 	return slices.Concat(count, in.rest, item)
 }
 
-func rewriteCode(section []byte, copier int) []byte {
+// rewriteCode takes the index of the section's first function. After its last come the copier and the stubs.
+func rewriteCode(section []byte, first int) (out []byte, stubBodies [][]byte) {
 	in := reader{section}
-	count := in.number()
-	out := binary.AppendUvarint(nil, uint64(count))
-	for range count {
-		body := in.sized()
+	bodies := make([][]byte, in.number())
+	copier := first + len(bodies)
+	cold := stubs{first: copier + 1, noReturn: map[int]bool{}}
+	for i := range bodies {
+		bodies[i] = in.sized()
+		_, code, ok := decodeBody(bodies[i])
+		cold.noReturn[first+i] = ok && isKnownRelease && hasNoReturn(code)
+	}
+
+	out = binary.AppendUvarint(nil, uint64(len(bodies)))
+	for _, body := range bodies {
 		if locals, code, ok := decodeBody(body); ok {
-			code = callCopier(code, copier)
-			if f, ok := parseFunction(locals, simplify(code)); ok {
+			code = cold.reroute(simplify(callCopier(code, copier)))
+			if f, ok := parseFunction(locals, code); ok {
 				body = f.emit()
 			} else {
 				body = appendCode(locals, code)
@@ -91,7 +108,10 @@ func rewriteCode(section []byte, copier int) []byte {
 		}
 		out = appendSized(out, body)
 	}
-	return out
+	for _, target := range cold.targets {
+		stubBodies = append(stubBodies, stubBody(target))
+	}
+	return out, stubBodies
 }
 
 // readData returns the memory as the segments leave it.

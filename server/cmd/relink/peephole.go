@@ -63,14 +63,13 @@ const maxCallSetUp = 8
 // pointer back. A call that returns has left it as it was: a stack moves only while its goroutine is
 // unwound, and a function that resumes reads it anew. The return address is pushed through pc, which is free.
 func keepStackPointer(out []instruction) (_ []instruction, shortened bool) {
-	push := []byte{opLocalGet, opI32Const, opI32Sub, opLocalTee, opGlobalSet, opLocalGet, opI64Const, opI64Store}
 	call := len(out) - 4
 	if !isKnownRelease || call < 0 || out[call].op != opCall && out[call].op != opCallTable {
 		return out, false
 	}
-	for end := call; end >= max(call-maxCallSetUp, len(push)); end-- {
-		if at := end - len(push); startsWith(out[at:], push...) && out[at+3].operand == stackPointerLocal {
-			out[at+3], out[at+5] = onLocal(opLocalTee, pcLocal), onLocal(opLocalGet, pcLocal)
+	for end := call; end >= max(call-maxCallSetUp, len(pushReturnAddress)); end-- {
+		if at := end - len(pushReturnAddress); startsWith(out[at:], pushReturnAddress...) && out[at+3].operand == stackPointerLocal {
+			out[at+3], out[at+5] = withOperand(opLocalTee, pcLocal), withOperand(opLocalGet, pcLocal)
 			return slices.Delete(out, call+1, call+3), true
 		}
 		if before := out[end-1]; before.op == opLocalGet && before.operand == stackPointerLocal {
@@ -117,6 +116,8 @@ func stackEffect(op byte) (pushed int, known bool) {
 	return 0, false
 }
 
-func onLocal(op byte, local int) instruction { return instruction{op, local, appendOp(nil, op, local)} }
+func withOperand(op byte, operand int) instruction {
+	return instruction{op, operand, appendOp(nil, op, operand)}
+}
 
 func plain(op byte) instruction { return instruction{op: op, code: []byte{op}} }
