@@ -70,6 +70,7 @@ type run struct {
 	depth   int // Go calls into the VM, which nest on the JS stack
 	killed  Value
 	result  Value
+	second  Value
 	failure *Error
 	ids     map[Value]uint32
 	lastID  uint32
@@ -115,7 +116,7 @@ func (s *State) Load(p *Program) Value {
 // An earlier run that has not finished is killed first.
 func (s *State) Start(slice int64, fn Value, args ...Value) Status {
 	s.Kill(Nil)
-	s.run = run{running: true, result: Nil, json: defaultJSONConfig()}
+	s.run = run{running: true, result: Nil, second: Nil, json: defaultJSONConfig()}
 	s.nextCensus = s.limits.Bytes
 	s.push(fn)
 	for _, arg := range args {
@@ -149,6 +150,9 @@ func (s *State) Kill(reason Value) {
 // Result returns the first value that the latest run returned, or its error.
 func (s *State) Result() (Value, *Error) { return s.result, s.failure }
 
+// SecondResult returns the value that the latest run returned after its first.
+func (s *State) SecondResult() Value { return s.second }
+
 // Close ends any run and releases the State's goroutine.
 func (s *State) Close() {
 	s.Kill(Nil)
@@ -180,7 +184,8 @@ func (s *State) serve(yield func(Status) bool) {
 func (s *State) runCall() {
 	// Deferred, so that a State whose host panicked can still be closed.
 	defer func() { s.running = false }()
-	if s.failure = s.try(0, func() { s.call(s.reg.top-1, 1) }); s.failure == nil {
+	if s.failure = s.try(0, func() { s.call(s.reg.top-1, 2) }); s.failure == nil {
+		s.second = s.pop()
 		s.result = s.pop()
 	}
 	s.thread = s.main

@@ -56,7 +56,7 @@ func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
 		if status != lua.Finished || failure != nil {
 			err = r.conclude(status, at)
 		}
-		complaint := complaintIn(result, kind)
+		complaint := complaintIn(result, r.SecondResult(), kind)
 		if l.release(r); err != nil {
 			return nil, err
 		}
@@ -71,8 +71,16 @@ func (l *lab) assert(kind ViolationKind, e *evidence) (*Violation, error) {
 	return nil, nil
 }
 
-// complaintIn reads what a block returned: `return a == b` and `return redis.error_reply(…)` were surely meant as assertions.
-func complaintIn(result lua.Value, kind ViolationKind) *phrase.Phrase {
+// complaintIn reads what a block returned: `return a == b`, `return nil, "why"` and `return redis.error_reply(…)`
+// were surely meant as assertions.
+func complaintIn(result, reason lua.Value, kind ViolationKind) *phrase.Phrase {
+	if !lua.Truthy(result) && lua.Truthy(reason) {
+		message, ok := lua.ToString(reason)
+		if !ok {
+			message = show(reason)
+		}
+		return phrase.New("{0}", message)
+	}
 	if result == lua.Bool(false) {
 		return phrase.New("the {0} block returned false", kind)
 	}

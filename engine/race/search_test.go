@@ -154,6 +154,11 @@ var verdicts = map[string]struct {
 		blocks("lua client a", `sleep(10)`, "lua client w daemon", `while true do redis.call("PING") end`), Violated, 0, "w runs for ever"},
 	"an assertion that returns false": {
 		blocks("lua client a x2", `count("n", 1)`, "lua always", `return counts.n <= 1`), Violated, 2, "returned false"},
+	"an assertion that returns nil and a reason": {
+		blocks("lua client a x2", `count("n", 1)`, "lua always", `if counts.n > 1 then return nil, "oversold" end`), Violated, 2, "oversold"},
+	"an assertion that returns its test and a reason": {
+		blocks("lua client a x2", `count("n", 1)`, "lua always", `return counts.n <= 1, "oversold"`), Violated, 2, "oversold"},
+	"an assertion that returns only nil": {blocks("lua client a", `count("n", 1)`, "lua always", `return nil`), Holds, 0, ""},
 	"an assertion that returns an error reply": {
 		blocks("lua client a x2", `count("n", 1)`, "lua always", `if counts.n > 1 then return redis.error_reply("oversold") end`), Violated, 2, "oversold"},
 	"an assertion that returns a status reply": {blocks("lua client a", `count("n", 1)`, "lua always", `return redis.status_reply("OK")`), Holds, 0, ""},
