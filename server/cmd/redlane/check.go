@@ -239,8 +239,17 @@ func (v verdict) print(out io.Writer, path string, afterAnother bool) {
 		say("violated: %s: %v", subject, v.Message)
 		say("%s:%d: %s", path, v.Violation.Line, v.Violation.Code)
 		say("")
-		say("A shortest ordering, of %s:", plural(len(v.Steps), "step"))
-		printOrdering(out, v.race.Clients(), v.Report)
+		switch {
+		case len(v.Steps) > 0:
+			say("A shortest ordering, of %s:", plural(len(v.Steps), "step"))
+		case v.Time > 0 && len(v.Loop) == 0:
+			say("It fails after %s, before any client takes a step.", scenario.FormatDuration(v.Time))
+		default:
+			say("It fails before any client takes a step.")
+		}
+		if len(v.Steps)+len(v.Loop) > 0 {
+			printOrdering(out, v.race.Clients(), v.Report)
+		}
 		say("")
 	}
 	say("Assumed: %s.", strings.Join(v.assumed(), "; "))

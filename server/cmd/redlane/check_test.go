@@ -24,6 +24,19 @@ func TestCheckPrintsAColumnForEachClient(t *testing.T) {
 `, "the only faults are crash 1", "Replay: http://127.0.0.1:8080/#s1=")
 }
 
+func TestCheckPrintsNoTableForAFailureBeforeTheFirstStep(t *testing.T) {
+	for program, want := range map[string]string{
+		`error("early")`:            "\n\nIt fails before any client takes a step.\n\nAssumed",
+		`sleep(2000) error("late")`: "\n\nIt fails after 2s, before any client takes a step.\n\nAssumed",
+	} {
+		path := filepath.Join(t.TempDir(), "race.md")
+		if err := os.WriteFile(path, []byte("```lua client a\n"+program+"\n```\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expectExit(t, 1, []string{"check", path}, want)
+	}
+}
+
 func TestCheckJSON(t *testing.T) {
 	var got struct {
 		Verdict, Message, Link, Schedules string
