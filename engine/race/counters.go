@@ -23,6 +23,19 @@ func addTo(counters []Counter, name string, delta float64) (changed []Counter, r
 	return counters, formatNumber(counters[i].Value)
 }
 
+// showChanges writes changes to counters as "sold +1, stock -1", and leaves out those that cancelled out.
+func showChanges(changes []Counter) string {
+	var parts []string
+	for _, c := range changes {
+		if c.Value > 0 {
+			parts = append(parts, c.Name+" +"+formatNumber(c.Value))
+		} else if c.Value < 0 {
+			parts = append(parts, c.Name+" "+formatNumber(c.Value))
+		}
+	}
+	return shortened(strings.Join(parts, ", "), maxShownBytes)
+}
+
 // A tally is the value of every counter. It never changes, and equal tallies are the same one.
 type tally struct {
 	id       uint32

@@ -38,6 +38,8 @@ type Outcome struct {
 	// Text is the value that was returned, as Lua would write it, or the error.
 	Text    string `json:"text"`
 	Clients int    `json:"clients"`
+	// Counted is what a live run added to counters, such as "sold +1".
+	Counted string `json:"counted,omitempty"`
 }
 
 // A Failure is a violation in a load run, and when it was first seen.

@@ -12,6 +12,7 @@ type Runner struct {
 	tree     *tree
 	id       int
 	counters *[]Counter
+	counted  []Counter // its own part of them
 
 	at    *point
 	reply *string // to what it last asked for, once that has come
@@ -90,8 +91,11 @@ func (r *Runner) Next() (wish Wish, err error) {
 		case counts:
 			r.reply = new("")
 			*r.counters, *r.reply = addTo(*r.counters, r.at.counter, r.at.delta)
+			r.counted, _ = addTo(r.counted, r.at.counter, r.at.delta)
 		case returns, raises:
-			return Wish{Outcome: new(outcomeAt(r.at))}, nil
+			outcome := outcomeAt(r.at)
+			outcome.Counted = showChanges(r.counted)
+			return Wish{Outcome: &outcome}, nil
 		default:
 		}
 	}

@@ -46,7 +46,7 @@ func TestTheFlashSaleUnderLoad(t *testing.T) {
 	for _, r := range parse(t, readFile(t, examples+"flash-sale.md")).Variants() {
 		report := simulate(t, r)
 		by[r.Variant] = report
-		right := slices.Equal(report.Outcomes, []Outcome{{"returned", `"sold out"`, 900}, {"returned", `"bought"`, 100}})
+		right := slices.Equal(report.Outcomes, []Outcome{{Kind: "returned", Text: `"sold out"`, Clients: 900}, {Kind: "returned", Text: `"bought"`, Clients: 100}})
 		if oversells := r.Variant == "GET and SET"; right == oversells || len(report.Failures) > 0 != oversells {
 			t.Errorf("%s: %v, %v", r.Variant, report.Outcomes, report.Failures)
 		}
@@ -116,7 +116,7 @@ func TestALoadRunEndsWithDaemonsAndReportsWhoIsStuck(t *testing.T) {
 		}
 	}
 	report := simulate(t, parse(t, blocks("lua client c x3", `if id == 1 then error("boom") end redis.call("BLPOP", "q", 0)`)))
-	if want := []Outcome{{"waiting", "", 2}, {"raised", "boom", 1}}; !slices.Equal(report.Outcomes, want) || len(report.Failures) != 2 {
+	if want := []Outcome{{Kind: "waiting", Text: "", Clients: 2}, {Kind: "raised", Text: "boom", Clients: 1}}; !slices.Equal(report.Outcomes, want) || len(report.Failures) != 2 {
 		t.Errorf("%+v", report)
 	}
 }

@@ -20,6 +20,8 @@ assert(true)
 \`\`\`
 `;
 
+const silentSale = sale.replace('return "bought" end\nreturn "sold out"', 'count("sold", 1) end');
+
 const binary = join(import.meta.dirname, "../../bin/redlane");
 const children = [];
 const folders = [];
@@ -57,6 +59,12 @@ async function classroom(request, newApp, ...names) {
     apps.push(Object.assign(app, { sh: await enter(app, apps.length ? links.url : links.ownerUrl, name) }));
   }
   return Object.assign(apps, links);
+}
+
+async function loadScenario(owner, source) {
+  await owner.choose("Room menu", "Load a scenario");
+  await owner.page.getByRole("dialog").getByRole("textbox").fill(source);
+  await owner.page.getByRole("dialog").getByRole("button", { name: "Open", exact: true }).click();
 }
 
 const board = (app) => app.page.getByRole("list", { name: "Board" }).getByRole("listitem");
@@ -179,6 +187,18 @@ test("tabs run a race's program live, many times over", async ({ request, newApp
   const tally = ann.page.getByRole("form", { name: "Run live" }).getByRole("status");
   await expect(tally).toHaveText('returned "bought" × 2returned "sold out" × 3');
   await expect(teacher.key("stock")).toContainText("-3");
+});
+
+test("the board shows what a program counted, if it returns nothing", async ({ request, newApp }) => {
+  const [teacher, ann] = await classroom(request, newApp, "Ann");
+  await loadScenario(teacher, silentSale.replace("stock 2", "stock 1"));
+  await expect(ann.key("stock")).toContainText("1");
+  await ann.button("Arm").click();
+  await teacher.button("Arm").click();
+  await says(teacher, "2 of 2 armed");
+  await teacher.button("Start the countdown").click();
+  await expect(board(teacher).filter({ hasText: "sold +1" })).toHaveCount(1);
+  await expect(board(teacher).filter({ hasText: "nothing" })).toHaveCount(1);
 });
 
 test("a room starts from a scenario", async ({ app }) => {

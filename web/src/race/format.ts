@@ -14,8 +14,8 @@ export function duration(milliseconds: number): string {
 /** The same for a load run's figures, which are in microseconds. */
 export const simulated = (microseconds: number): string => duration(microseconds / 1000);
 
-export function outcomeName(t: RaceWords, { kind, text }: RaceOutcome): string {
-  if (kind === "returned") return text === "nil" ? t.finished : t.returned(text);
+export function outcomeName(t: RaceWords, { kind, text, counted }: RaceOutcome): string {
+  if (kind === "returned") return text === "nil" ? (counted ?? t.finished) : t.returned(text);
   if (kind === "raised") return t.raised(text);
   return kind === "waiting" ? t.stillWaiting : t.otherOutcomes;
 }

@@ -56,10 +56,13 @@ export class Starter {
   }
 
   async #runProgram(program: string): Promise<string> {
-    const { desk, scenario, view } = this.room;
+    const { desk, playground, scenario, view } = this.room;
     const { runLive } = await import("../race/live");
     const source = scenario.value?.source.value ?? "";
     const request = { source, program, client: desk.qualify(program), id: view.value?.self.id };
-    return (await runLive(desk.engine, request))?.text ?? "";
+    const outcome = await runLive(desk.engine, request);
+    if (!outcome) return "";
+    if (outcome.kind === "raised") return `(error) ${outcome.text}`;
+    return outcome.text === "nil" ? (outcome.counted ?? playground.locale.text(roomText).nothing) : outcome.text;
   }
 }

@@ -94,5 +94,6 @@ export const roomText = catalogue({
   board: ["Board", "结果榜"],
   emptyBoard: ["Nobody has armed anything yet.", "还没有人准备。"],
   youGot: [(result: string) => `You got ${result}`, (result: string) => `你得到了 ${result}`],
+  nothing: ["nothing", "（无）"],
   noReply: ["(no reply)", "（无回复）"],
 });
