@@ -201,6 +201,18 @@ test("the board shows what a program counted, if it returns nothing", async ({ r
   await expect(board(teacher).filter({ hasText: "nothing" })).toHaveCount(1);
 });
 
+test("a reset sets a loaded race up again", async ({ request, newApp }) => {
+  const [teacher, ann] = await classroom(request, newApp, "Ann");
+  await loadScenario(teacher, sale);
+  await expect(ann.key("stock")).toContainText("2");
+  await ann.sh.reply("MSET stock 0 stray 1");
+  await expect(ann.key("stray")).toBeVisible();
+  await teacher.choose("Room menu", "Reset the data");
+  await teacher.page.getByRole("dialog").getByRole("button", { name: "Reset" }).click();
+  await expect(ann.key("stray")).toHaveCount(0);
+  await expect(ann.key("stock")).toContainText("2");
+});
+
 test("a room starts from a scenario", async ({ app }) => {
   await app.open();
   await app.button("Open").click();

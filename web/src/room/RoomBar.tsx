@@ -156,6 +156,7 @@ function confirmReset(room: Room): void {
   dialog.value = (
     <Dialog title={t.resetTitle} actions={actions} onClose={closeDialog}>
       <p>{t.resetWarning}</p>
+      {room.starter.programs.value.length > 0 && <p>{t.resetSetsUp}</p>}
     </Dialog>
   );
 }

@@ -39,6 +39,8 @@ export class Room {
   readonly owned: boolean;
   /** The scenario that this tab has loaded for everyone, until it comes back. */
   #offered?: string;
+  /** The epoch that this tab has asked to end with a reset, until the next one is here. */
+  #resetOf?: number;
 
   constructor(
     readonly playground: Playground,
@@ -79,12 +81,14 @@ export class Room {
   /** Goes by HTTP, not through the engine, which may be the very thing that needs it. */
   async reset(): Promise<void> {
     const epoch = this.view.value?.epoch;
+    this.#resetOf = epoch;
     try {
       await post(`${this.link}/reset`, ownerSecret(this.url));
       setTimeout(() => {
         if (!this.desk.closed && this.view.value?.epoch === epoch) location.reload();
       }, resetPatience);
     } catch (error) {
+      this.#resetOf = undefined;
       this.desk.report(error instanceof NoRelay ? this.playground.locale.text(roomText).noAnswer : error);
     }
   }
@@ -106,6 +110,10 @@ export class Room {
     rights.control.value = rights.send.value && (rank === OWNER || view.shared);
     if (view.scenarioTurn !== (before?.scenarioTurn ?? 0)) this.#loadScenario().catch(this.desk.report);
     if (before && inRoom) this.starter.follow(before, view);
+    if (this.#resetOf !== undefined && view.epoch !== this.#resetOf && view.link === "live") {
+      this.#resetOf = undefined;
+      this.#setUpRace().catch(this.desk.report);
+    }
   }
 
   /** Gives the member a shell or, after a reload, the panes and scripts that the tab had. */
@@ -151,6 +159,11 @@ export class Room {
     showScenario(this);
     if (!scenario || source !== this.#offered) return;
     this.#offered = undefined;
-    if (this.starter.programs.value.length > 0) await scenario.run({ from: 0, to: scenario.outline.value.steps });
+    await this.#setUpRace();
+  }
+
+  async #setUpRace(): Promise<void> {
+    const scenario = this.scenario.value;
+    if (this.starter.programs.value.length > 0) await scenario?.run({ from: 0, to: scenario.outline.value.steps });
   }
 }

@@ -72,6 +72,7 @@ export const roomText = catalogue({
     "Every key and the whole history are deleted for everyone, and all connections close. People stay in the room.",
     "所有人的键和全部历史记录都会被删除，所有连接都会关闭。成员仍留在房间中。",
   ],
+  resetSetsUp: ["The race's set-up then runs again.", "随后会重新写入竞态的初始数据。"],
   resetConfirm: ["Reset", "重置"],
   cancel: ["Cancel", "取消"],
   projector: ["Projector", "投影"],
