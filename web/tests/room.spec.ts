@@ -213,6 +213,33 @@ test("a reset sets a loaded race up again", async ({ request, newApp }) => {
   await expect(ann.key("stock")).toContainText("2");
 });
 
+test("a fired worker can be stopped, and an armed program goes with its scenario", async ({ request, newApp }) => {
+  const [teacher, ann] = await classroom(request, newApp, "Ann");
+  await loadScenario(teacher, '```lua client worker\nwhile true do redis.call("BLPOP", "jobs", 0) end\n```\n');
+  await ann.button("Arm").click();
+  await says(teacher, "1 of 2 armed");
+  await teacher.button("Start the countdown").click();
+  await ann.button("Stop").click();
+  await expect(board(teacher)).toContainText("(stopped)");
+
+  await ann.button("Arm").click();
+  await says(teacher, "1 of 2 armed");
+  await teacher.choose("Room menu", "Take the scenario away");
+  await expect(ann.button("Arm")).toBeVisible();
+  await expect(teacher.page.getByText("1 of 2 armed")).toHaveCount(0);
+});
+
+test("the form shows the armed command, not a program that was loaded later", async ({ request, newApp }) => {
+  const [teacher] = await classroom(request, newApp);
+  const command = teacher.page.getByRole("textbox", { name: "Command to arm" });
+  await teacher.button("Start signal").click();
+  await command.fill("DECR stock");
+  await teacher.button("Arm").click();
+  await loadScenario(teacher, sale);
+  await expect(teacher.page.getByRole("combobox", { name: "What to fire" })).toHaveValue("");
+  await expect(command).toHaveValue("DECR stock");
+});
+
 test("a room starts from a scenario", async ({ app }) => {
   await app.open();
   await app.button("Open").click();

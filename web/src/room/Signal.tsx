@@ -45,13 +45,17 @@ function ArmForm({ room: { starter, view } }: Props): VNode {
   const t = useText(roomText);
   const programs = starter.programs.value;
   const choice = useSignal<string | undefined>(undefined);
-  const program = choice.value === "" ? "" : (programs.find((name) => name === choice.value) ?? programs[0] ?? "");
+  const shot = starter.armed.value;
+  const chosen = shot ? ("program" in shot ? shot.program : "") : choice.value;
+  const program = chosen === "" ? "" : (programs.find((name) => name === chosen) ?? programs[0] ?? "");
   const self = view.value?.self;
-  const armed = starter.armed.value !== undefined;
+  const armed = shot !== undefined;
+  const running = starter.running.value;
 
   function onSubmit(event: Event): void {
     event.preventDefault();
-    starter.arm(armed ? undefined : program ? { program } : { command: starter.draft.value });
+    if (running) running.abort();
+    else starter.arm(armed ? undefined : program ? { program } : { command: starter.draft.value });
   }
 
   return (
@@ -60,7 +64,7 @@ function ArmForm({ room: { starter, view } }: Props): VNode {
         <select
           class="input"
           aria-label={t.whatToFire}
-          disabled={armed}
+          disabled={armed || Boolean(running)}
           value={program}
           onChange={(event) => (choice.value = event.currentTarget.value)}
         >
@@ -86,8 +90,8 @@ function ArmForm({ room: { starter, view } }: Props): VNode {
           onInput={(event) => (starter.draft.value = event.currentTarget.value)}
         />
       )}
-      <Button type="submit" icon={armed ? "close" : "bolt"}>
-        {armed ? t.disarm : t.arm}
+      <Button type="submit" icon={running ? "stop" : armed ? "close" : "bolt"}>
+        {running ? t.stop : armed ? t.disarm : t.arm}
       </Button>
       <output class="room-own-result clip">{self?.place ? t.youGot(self.result) : ""}</output>
     </form>

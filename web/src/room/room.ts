@@ -156,6 +156,7 @@ export class Room {
     if (this.desk.closed) return;
     const scenario = source ? await Scenario.load(this.playground, source) : undefined;
     this.scenario.value = scenario;
+    this.starter.followScenario();
     showScenario(this);
     if (!scenario || source !== this.#offered) return;
     this.#offered = undefined;

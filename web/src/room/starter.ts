@@ -13,6 +13,8 @@ export type Shot = { command: string } | { program: string };
 
 export class Starter {
   readonly armed = signal<Shot | undefined>(undefined);
+  /** Ends the program that was fired, while it runs. A worker's loop has no other end. */
+  readonly running = signal<AbortController | undefined>(undefined);
   readonly draft = signal("");
   readonly programs = computed(() => {
     const blocks = this.room.scenario.value?.outline.value.blocks ?? [];
@@ -29,6 +31,13 @@ export class Starter {
 
   start(): void {
     void this.room.control("startSignal", countdown);
+  }
+
+  /** Lets go of the programs of a scenario that has been replaced. */
+  followScenario(): void {
+    const shot = this.armed.value;
+    if (shot && "program" in shot && !this.programs.value.includes(shot.program)) this.arm();
+    this.running.value?.abort();
   }
 
   follow(before: RoomView, now: RoomView): void {
@@ -60,9 +69,13 @@ export class Starter {
     const { runLive } = await import("../race/live");
     const source = scenario.value?.source.value ?? "";
     const request = { source, program, client: desk.qualify(program), id: view.value?.self.id };
-    const outcome = await runLive(desk.engine, request);
-    if (!outcome) return "";
+    const t = playground.locale.text(roomText);
+    this.running.value = new AbortController();
+    const outcome = await runLive(desk.engine, request, this.running.value.signal).finally(() => {
+      this.running.value = undefined;
+    });
+    if (!outcome) return t.stopped;
     if (outcome.kind === "raised") return `(error) ${outcome.text}`;
-    return outcome.text === "nil" ? (outcome.counted ?? playground.locale.text(roomText).nothing) : outcome.text;
+    return outcome.text === "nil" ? (outcome.counted ?? t.nothing) : outcome.text;
   }
 }

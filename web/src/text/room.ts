@@ -88,6 +88,7 @@ export const roomText = catalogue({
   commandToArm: ["Command to arm", "要准备的命令"],
   arm: ["Arm", "准备"],
   disarm: ["Disarm", "取消准备"],
+  stop: ["Stop", "停止"],
   armed: ["armed", "已准备"],
   start: ["Start the countdown", "开始倒计时"],
   startsIn: [(seconds: number) => `Starts in ${seconds}`, (seconds: number) => `${seconds} 秒后开始`],
@@ -96,5 +97,6 @@ export const roomText = catalogue({
   emptyBoard: ["Nobody has armed anything yet.", "还没有人准备。"],
   youGot: [(result: string) => `You got ${result}`, (result: string) => `你得到了 ${result}`],
   nothing: ["nothing", "（无）"],
+  stopped: ["(stopped)", "（已停止）"],
   noReply: ["(no reply)", "（无回复）"],
 });
