@@ -240,6 +240,13 @@ test("the form shows the armed command, not a program that was loaded later", as
   await expect(command).toHaveValue("DECR stock");
 });
 
+test("the start signal's panel opens from the projector view", async ({ request, newApp }) => {
+  const [teacher] = await classroom(request, newApp);
+  await teacher.button("Projector").click();
+  await teacher.button("Start signal").click();
+  await expect(teacher.button("Arm")).toBeVisible();
+});
+
 test("a room starts from a scenario", async ({ app }) => {
   await app.open();
   await app.button("Open").click();

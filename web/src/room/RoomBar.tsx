@@ -20,6 +20,10 @@ export function RoomBar({ room }: Props): VNode | null {
   const view = room.view.value;
   if (!view || !room.joined.value || view.link === "gone") return null;
   const watcher = view.self.rank === WATCHER;
+  const openSignal = (): void => {
+    room.projecting.value = false; // which would cover the panel
+    showSignal(room);
+  };
 
   return (
     <>
@@ -32,7 +36,7 @@ export function RoomBar({ room }: Props): VNode | null {
           {t.invite}
         </Button>
         {!watcher && (
-          <Button kind="quiet" icon="play" class="room-tool" onClick={() => showSignal(room)}>
+          <Button kind="quiet" icon="play" class="room-tool" onClick={openSignal}>
             {t.signal}
           </Button>
         )}
