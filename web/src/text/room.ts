@@ -79,8 +79,8 @@ export const roomText = catalogue({
 
   signal: ["Start signal", "发令"],
   signalHelp: [
-    "Arm a command. When the owner's countdown ends, everyone's commands fire together.",
-    "先准备好一条命令。房主的倒计时结束时，所有人的命令同时发出。",
+    "Choose what to fire, and press Arm. When the owner's countdown ends, everyone fires together.",
+    "选好要发出的内容，再点“准备”。房主的倒计时结束时，所有人同时发出。",
   ],
   whatToFire: ["What to fire", "要发出的内容"],
   aCommand: ["A command", "一条命令"],
