@@ -102,6 +102,11 @@ test("an edit shows its syntax error, and a fix holds", async ({ app, page }) =>
   await expect(client(app, "buyer4")).toBeVisible();
 });
 
+test("a failure before the first step is not the user's win", async ({ app }) => {
+  await app.open(linkTo('```lua client a\nerror("early")\n```\n'));
+  await expect(bench(app).getByRole("alert")).toContainText("It fails before any client takes a step: early");
+});
+
 test("a long check shows its progress and can be cancelled", async ({ app }) => {
   await app.open(linkTo('```lua client c x12\nfor i = 1, 9 do redis.call("RPUSH", "log", me) end\n```\n'));
   await app.button("Check every ordering").click();

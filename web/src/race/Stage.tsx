@@ -116,7 +116,7 @@ function Verdict({ bench, stage }: StageProps): VNode {
   const shortest = report?.steps?.length ?? 0;
   if (violation) {
     const isChecks = report?.violation && stepCount === shortest + (report.loop?.length ?? 0);
-    const heading = isChecks ? t.violated(shortest) : t.broken(stepCount);
+    const heading = stepCount === 0 ? t.failsAtOnce : isChecks ? t.violated(shortest) : t.broken(stepCount);
     return <Failure bench={bench} heading={heading} violation={violation} report={isChecks ? report : undefined} />;
   }
   if (report?.violation) {

@@ -75,6 +75,7 @@ export const raceText = catalogue({
     "这个顺序没有出错。撤销后换一种试试，或者检查全部顺序。",
   ],
   broken: [(n: number) => `You broke it in ${plural(n, "step")}:`, (n: number) => `你用 ${n} 步让它出了错：`],
+  failsAtOnce: ["It fails before any client takes a step:", "还没有客户端走出一步就出错了："],
   check: ["Check every ordering", "检查所有顺序"],
   checking: [
     (states: string, depth: number) => `Checking: ${states} states so far, at orderings of ${plural(depth, "step")}`,
