@@ -107,6 +107,15 @@ test("a failure before the first step is not the user's win", async ({ app }) =>
   await expect(bench(app).getByRole("alert")).toContainText("It fails before any client takes a step: early");
 });
 
+test("the fix that the queue example suggests holds", async ({ app }) => {
+  const fixed = readFileSync(join(import.meta.dirname, "../src/race/examples/queue.md"), "utf8")
+    .replace('"BLPOP", "jobs", 0)[2]', '"BLMOVE", "jobs", "working", "LEFT", "RIGHT", 0)')
+    .replace('count("done", 1)', 'count("done", 1) redis.call("LREM", "working", 1, job)');
+  await app.open(linkTo(fixed));
+  await app.button("Check every ordering").click();
+  await expect(bench(app)).toContainText("Holds. No ordering fails.");
+});
+
 test("a long check shows its progress and can be cancelled", async ({ app }) => {
   await app.open(linkTo('```lua client c x12\nfor i = 1, 9 do redis.call("RPUSH", "log", me) end\n```\n'));
   await app.button("Check every ordering").click();

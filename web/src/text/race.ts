@@ -198,11 +198,11 @@ export const raceExampleText = catalogue<
   queue: [
     [
       "A queue that loses a job",
-      "`BLPOP` hands each job to one worker, and forgets it. What if that worker dies? `BLMOVE` to a second list keeps the job until it is done.",
+      "`BLPOP` hands each job to one worker, and forgets it. What if that worker dies? `BLMOVE` to a second list, `working`, keeps the job until it is done.",
     ],
     [
       "会丢任务的队列",
-      "`BLPOP` 把每个任务交给一个工作进程，然后就不再保留。如果它恰好崩溃了呢？用 `BLMOVE` 移到另一个列表，任务就能保留到完成为止。",
+      "`BLPOP` 把每个任务交给一个工作进程，然后就不再保留。如果它恰好崩溃了呢？用 `BLMOVE` 移到另一个列表 `working`，任务就能保留到完成为止。",
     ],
   ],
   flashSale: [
