@@ -26,9 +26,11 @@ export function ClientCard({ bench, client }: { bench: Bench; client: RaceClient
     <section class={classes("race-client", bench.playground.colour(name))} data-state={state} aria-label={name}>
       <div class="race-client-head row">
         <h3 class="client-name">{name}</h3>
-        {program?.daemon && <span class="badge">{t.daemon}</span>}
         <span class="grow" />
-        <span class={classes("badge", ["raised", "crashed"].includes(state) && "tone-danger")}>
+        <span
+          class={classes("badge", ["raised", "crashed"].includes(state) && "tone-danger")}
+          title={stateName(t, client)}
+        >
           <span class="clip">{stateName(t, client)}</span>
         </span>
       </div>
@@ -48,6 +50,7 @@ export function ClientCard({ bench, client }: { bench: Bench; client: RaceClient
             {faultName(t, fault.name)}
           </Button>
         ))}
+        {program?.daemon && <span class="badge">{t.daemon}</span>}
       </div>
       <Listing source={program?.source ?? ""} line={client.line} label={t.programOf(name)} />
       {(last || locals) && (
