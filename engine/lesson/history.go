@@ -40,12 +40,13 @@ local function find(wanted, after)
   end
 end
 local function assert(value, reason) return value or error(reason or "assertion failed!", 0) end
-local met, reason = pcall(function()
+local met, reason, why = pcall(function()
 `
 	afterGoal = `
 end)
 if type(reason) == "table" and reason.err then return tostring(reason.err) end
 if not met then return tostring(reason) end
+if not reason and why then return tostring(why) end
 if reason == false then return 0 end`
 )
 

@@ -117,6 +117,7 @@ func TestAnswers(t *testing.T) {
 func TestGoals(t *testing.T) {
 	for goal, want := range map[string]string{
 		`return redis.call("GET", "n") == "2"`:                  "the goal block returned false",
+		`return nil, "not so far"`:                              "not so far",
 		`return redis.error_reply("NOT yet")`:                   "NOT yet",
 		`return redis.call("GET", "my key") == "1"`:             "",
 		`assert(find{command = "SET", key = "my key"}, "none")`: "",
