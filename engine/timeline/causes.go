@@ -102,16 +102,16 @@ func (t *Timeline) released(c *conn, e redis.Event) {
 
 func (t *Timeline) expired(e redis.Event) {
 	key, name := keyID{e.DB, e.Key}, short(e.Key)
-	what, change := says("{0} expired.", name), removed
+	what, change, from := says("{0} expired.", name), removed, t.keys.lastWrite(key.lifetime())
 	if t.onlyFieldsExpired = e.Text == "hexpired"; t.onlyFieldsExpired {
-		what, change = says("Fields of {0} expired.", name), wrote
+		what, change, from = says("Fields of {0} expired.", name), wrote, t.keys.lastWrite(key)
 	}
 	if t.expiries++; t.expiries <= maxExpiries+1 {
 		t.lastExpiry = t.add(Expiry, nil)
 	}
 	if t.expiries <= maxExpiries {
 		t.lastExpiry.text = name
-		t.lastExpiry.explain(what, t.keys.lastWrite(key))
+		t.lastExpiry.explain(what, from)
 	}
 	t.lastChange = t.lastExpiry
 	t.access(key, t.lastExpiry, change)

@@ -49,6 +49,9 @@ type keyHistory struct {
 // everyKey stands for the whole keyspace, which a flush or a restart replaces.
 var everyKey = keyID{db: -1}
 
+// lifetime stands for a key's time to live, whose writes are kept apart from those of its value.
+func (k keyID) lifetime() keyID { return keyID{everyKey.db - 1 - k.db, k.name} }
+
 func newKeyHistory() keyHistory { return keyHistory{latest: map[keyID]int{}} }
 
 func (h *keyHistory) at(position int) *access {
@@ -176,6 +179,10 @@ func (a *access) isExpiry() bool { return a.kind == removed && a.step.kind == Ex
 func (t *Timeline) written(c *conn, e redis.Event) {
 	s, key := c.run.current, keyID{e.DB, e.Key}
 	t.lastChange, c.run.wrote = s, true
+	view, found := t.server.Keyspace(e.DB).Find(e.Key)
+	if found && view.ExpireAt != 0 && decidesLifetime(s, e.Text) {
+		t.access(key.lifetime(), s, wrote)
+	}
 	if e.Text == "expire" || e.Text == "persist" {
 		s.touch(e.Key) // the value stays
 		return
@@ -190,8 +197,16 @@ func (t *Timeline) written(c *conn, e redis.Event) {
 		kind = removed
 	}
 	t.access(key, s, kind)
-	view, found := t.server.Keyspace(e.DB).Find(e.Key)
 	t.keys.at(t.keys.latest[key]).emptied = found && store.Vanishes(view.Value)
+}
+
+// decidesLifetime reports whether a write sets the key's time to live, where others leave it as it was.
+func decidesLifetime(s *step, event string) bool {
+	switch event {
+	case "expire", "rename_to", "move_to", "copy_to", "restore":
+		return true
+	}
+	return event == "set" && !hasOption(s.args, "keepttl")
 }
 
 // explainLoss looks for another client's write that s replaces unseen, since its own client last used the key.
@@ -201,7 +216,7 @@ func (t *Timeline) explainLoss(s *step, key keyID, parts []string) {
 	expired, emptied := false, false
 	t.keys.recent(key, func(a *access) bool {
 		switch {
-		case a.step == s:
+		case a.step == s, a.step.is("ttl", "pttl", "expiretime", "pexpiretime"): // these tell nothing of the value
 		case a.step.client == s.client && concerns(a.step, parts):
 			own = a
 		case a.kind == removed:

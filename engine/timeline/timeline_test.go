@@ -142,6 +142,8 @@ func TestCauses(t *testing.T) {
 
 		"expiry is told once": {"a> SET k 1 PX 5; @advance 9; a> GET k; a> GET k; b> GET k", []string{
 			"2<1 k expired.", "3<2 k had expired.", "5<2 k had expired."}},
+		"expiry comes of the step that set the TTL": {"a> INCR k; a> PEXPIRE k 5; b> INCR k; b> SET k 0 KEEPTTL; @advance 9", []string{"5<2 k expired."}},
+		"expiry of a TTL that came by RENAME":       {"a> SET k 1 EX 9; b> SET j 1 PX 5; b> RENAME j k; @advance 9", []string{"4<3 k expired."}},
 		"power cut": {"a> SET k 1; a> SAVE; a> SET k 2; @crash; a> GET k", []string{
 			"4<0 The power cut closed a's connection.", "5<0 The power was cut. Writes that had not reached the disk were lost: 1.",
 			"5<0 They had changed k.", "7<5 The latest writes to k were lost with the server's memory."}},
@@ -158,6 +160,8 @@ func TestCauses(t *testing.T) {
 		"lost deletion of the last field":   {"a> HSET k f 1; a> HGET k f; b> HDEL k f; a> HSET k f 2", []string{"4<3 " + lostDeletion}},
 		"lost deletion of the last element": {"a> RPUSH k 1; a> LLEN k; b> LPOP k; a> SET k 2", []string{"4<3 " + lostDeletion}},
 		"lost update of a shortened list":   {"a> RPUSH k 1 2; a> LLEN k; b> LPOP k; a> SET k 2", []string{"4<3 " + lostUpdate}},
+		"lost update despite a look at TTL": {"a> GET k; b> SET k 2; a> TTL k; a> SET k 1", []string{"4<2 " + lostUpdate}},
+		"no loss after a look at TTL":       {"a> TTL k; b> SET k 2; a> SET k 1", nil},
 		"no loss after DEL":                 {"a> SET k 1; a> GET k; b> DEL k; a> SET k 3", nil},
 		"no loss after GETDEL":              {"a> SET k 1; a> GET k; b> GETDEL k; a> SET k 3", nil},
 		"no loss after a TTL of 0":          {"a> SET k 1; a> GET k; b> EXPIRE k 0; a> SET k 3", nil},
