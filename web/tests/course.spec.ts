@@ -112,6 +112,31 @@ test("reaching a state is judged by the history, and its link is checked again",
   await expect(teacher.page.getByText("0 of 22 challenges solved")).toBeVisible();
 });
 
+test("what was typed for a challenge outlasts a look at the text, the solution and a reload", async ({ app, page }) => {
+  const drafts = () => page.evaluate(() => JSON.stringify(JSON.parse(localStorage["redlane.progress:/"]).drafts));
+  await open(app, "two-clients/reach");
+  await app.shell("alice").run("SET code 4711 EX 30");
+  await expect.poll(drafts).toContain("EX 30");
+  await app.button("Read").click();
+  await expect(blocks(app).first()).toContainText("greeting");
+  await app.button("Challenge").click();
+  await expect(app.shell("alice").output).toContainText("EX 30");
+
+  await lesson(app).locator("summary", { hasText: "Solution" }).click();
+  await app.button("Try this solution").click();
+  await expect(outcome(app)).toContainText("The solution passes");
+  await page.reload();
+  await expect(app.shell("alice").output).toContainText("EX 30");
+  await app.shell("bob").run("GET code");
+  await app.button("Move the clock +1m").click();
+  await app.button("Check").click();
+  await expect(outcome(app)).toContainText("Solved!");
+
+  await app.button("Start over").click();
+  await expect(app.shell("alice").output).toBeEmpty();
+  await expect.poll(drafts).toBe("{}");
+});
+
 test("a line entered while a challenge is being set up runs after that", async ({ app, page }) => {
   await open(app, "lost-update");
   const held = await page.evaluateHandle(() => {

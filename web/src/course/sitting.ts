@@ -3,6 +3,7 @@
 
 import { batch, computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import type { LessonPart, LessonResult, LessonVerdict } from "../engine";
+import { coalesce } from "../page/coalesce";
 import type { Desk } from "../page/desk";
 import type { Playground } from "../page/playground";
 import { Bench } from "../race/view";
@@ -11,6 +12,9 @@ import { addressOfPlace, type Course, type Lesson } from "./course";
 
 /** Whose answer is on show. Only the learner's own counts towards their progress. */
 export type Author = "learner" | "solution" | "link";
+
+/** Writing a history down plays it again, which past so many entries would hold up the shells. */
+const maxKeptEntries = 2000;
 
 export class Sitting {
   readonly playground: Playground;
@@ -28,6 +32,10 @@ export class Sitting {
   readonly checking = signal(false);
   /** The answer that the bench has. */
   #staged: string[] = [];
+  /** The history before the learner has done anything, which is no draft. */
+  #untouched?: string;
+  /** Whether the history has a script that made the server busy, and so is slow to play again. */
+  #slow = false;
 
   constructor(
     readonly course: Course,
@@ -67,6 +75,7 @@ export class Sitting {
     if (!challenge) return;
     if (this.bench) this.#watch(this.bench);
     await this.#resume();
+    if (this.kind === "reach") this.#keepHistory();
   }
 
   /** Changes the language and nothing else, if the edition has the same blocks. It says whether it had. */
@@ -143,6 +152,24 @@ export class Sitting {
     });
   }
 
+  /** Keeps what is done in the shells as the draft, so that it outlasts a look at the lesson's text, or a reload. */
+  #keepHistory(): void {
+    const { desk, place, author } = this;
+    if (!place) return;
+    const keep = coalesce(async () => {
+      await desk.prepared;
+      const { next = 0 } = desk.overview.peek() ?? {};
+      if (author.peek() !== "learner" || this.#slow || next > maxKeptEntries) return;
+      const answer = await this.#current();
+      this.course.progress.keepDraft(place, answer[0] === this.#untouched ? undefined : answer);
+    });
+    desk.overview.subscribe((overview) => {
+      if (overview?.scriptBusy) this.#slow = true;
+      // Whatever stops the history from being written is reported when it is checked.
+      keep().catch(() => {});
+    });
+  }
+
   #settle(answer: string[], verdict: LessonVerdict): void {
     this.verdict.value = verdict;
     if (verdict.solved && this.author.value === "learner" && this.place) this.course.progress.solve(this.place, answer);
@@ -158,7 +185,10 @@ export class Sitting {
   async #resume(): Promise<void> {
     const { start = [] } = this.part.value.challenge ?? {};
     const draft = this.course.progress.saved.value.drafts[this.place ?? ""];
-    await this.#take(draft?.length === start.length ? draft : start, "learner");
+    const answer = draft?.length === start.length ? draft : start;
+    await this.#take(answer, "learner");
+    this.#slow = false;
+    if (this.kind === "reach" && answer === start) [this.#untouched] = await this.#current().catch(() => []);
   }
 
   #take(answer: string[], author: Author): Promise<boolean> {
