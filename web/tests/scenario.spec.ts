@@ -155,6 +155,27 @@ test("a link leaves the visitor's saved work alone", async ({ app }) => {
   await expect(app.key("theirs")).toHaveCount(0);
 });
 
+test("Back leads from a link to the visitor's own work", async ({ app }) => {
+  await app.open();
+  await app.shell("alice").run("SET mine 1");
+  await openScenario(app, stock);
+  await app.page.goBack();
+  await expect(app.key("mine")).toBeVisible();
+  await expect(panelOf(app)).toHaveCount(0);
+});
+
+test("Share keeps its title and description for the next time that it is opened", async ({ app }) => {
+  await app.open();
+  await app.shell("alice").run("SET k 1");
+  await app.button("Share").click();
+  await app.page.getByLabel("Title").fill("One key");
+  await app.page.getByLabel("Description").fill("It took long to write.");
+  await app.page.keyboard.press("Escape");
+  await app.shell("alice").run("GET k");
+  await app.button("Share").click();
+  expect(sourceOf(await sharedLink(app))).toMatch(/^# One key\n\nIt took long to write\.\n.*GET k/s);
+});
+
 test("a room's history is shared without its address, and a link opened there runs elsewhere", async ({
   app,
   newApp,

@@ -66,13 +66,13 @@ async function show(course: Course, lesson: Lesson, index: number): Promise<Sitt
     else show(course, lesson, to).catch(playground.report);
   }
   playground.side.value = <LessonPanel key={sitting} sitting={sitting} goTo={goTo} />;
-  if (lesson.entry) followPage(sitting);
+  if (lesson.entry) followLanguage(sitting);
   else void keepInAddress(desk, lesson.source);
   return sitting;
 }
 
-/** Follows the language switch, and the Back button out of the course, for as long as the sitting lasts. */
-function followPage(sitting: Sitting): void {
+/** Follows the language switch for as long as the sitting lasts. */
+function followLanguage(sitting: Sitting): void {
   const { course, desk, playground, lesson } = sitting;
   const stop = effect(() => {
     const { entry, language } = lesson.value;
@@ -85,11 +85,7 @@ function followPage(sitting: Sitting): void {
       })
       .catch(desk.report);
   });
-  const leave = (): void => void (location.hash || playground.goHome());
-  addEventListener("hashchange", leave);
   desk.engine.on("close", () => {
-    if (!desk.closed) return;
-    stop();
-    removeEventListener("hashchange", leave);
+    if (desk.closed) stop();
   });
 }

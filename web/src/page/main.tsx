@@ -61,7 +61,11 @@ function followAddress(): void {
 
 if (inRoom) features.joinRoom(playground);
 else followAddress();
-addEventListener("hashchange", followAddress);
+addEventListener("hashchange", () => {
+  // The Back button, out of a link or a lesson.
+  if (!location.hash && !inRoom) playground.goHome();
+  else followAddress();
+});
 
 // Back at the user's own work, a reload must not return to the room or link.
 let wasAtHome = playground.atHome;

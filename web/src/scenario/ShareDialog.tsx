@@ -1,7 +1,8 @@
-import { type Signal, useSignal } from "@preact/signals";
+import { type Signal, signal, useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { EmbedCode } from "../embed/EmbedCode";
+import type { Desk } from "../page/desk";
 import { features } from "../page/features";
 import { usePlayground } from "../page/playground";
 import { useLocale, useText } from "../text/locale";
@@ -41,11 +42,24 @@ export function ShareDialog({ source, history }: ShareDialogProps): VNode {
   );
 }
 
+type Intro = Record<"title" | "description", Signal<string>>;
+
+/** What has been written about each desk's history. It outlasts the dialog, which one closes to add a command. */
+class Intros {
+  readonly #all = new WeakMap<Desk, Intro>();
+
+  of(desk: Desk): Intro {
+    const intro = this.#all.get(desk) ?? { title: signal(""), description: signal("") };
+    this.#all.set(desk, intro);
+    return intro;
+  }
+}
+
 function History(): VNode {
-  const { engine, locale } = usePlayground();
+  const playground = usePlayground();
+  const { desk, engine, locale } = playground;
   const t = useText(scenarioText);
-  const title = useSignal("");
-  const description = useSignal("");
+  const { title, description } = playground.feature(Intros).of(desk);
   const tidy = useSignal(false);
   const { value: shared, error } = useSettled(
     () => engine.ask("scenario.share", { tidy: tidy.value, rebuiltNote: t.rebuiltNote }),
