@@ -12,8 +12,8 @@ import { Playground } from "./playground";
 
 const root = new URL(".", document.baseURI).href;
 const inRoom = location.href.startsWith(`${root}r/`);
-const isLink = (): boolean => /^#s\d+=/.test(location.hash);
-const visiting = inRoom || isLink();
+const isLink = (fragment: string): boolean => /^#s\d+=/.test(fragment);
+const visiting = inRoom || isLink(location.hash);
 
 // A static site's service worker keeps a copy of its own.
 prepareEngine({ keepCopy: !document.querySelector('script[src^="offline/"]') });
@@ -54,17 +54,18 @@ function storage(): Storage | undefined {
   }
 }
 
-function followAddress(): void {
-  if (isLink()) features.openLink(playground, location.hash);
-  else if (location.hash.startsWith("#lesson")) features.openLesson(playground, location.hash);
+function follow(fragment: string): void {
+  if (isLink(fragment)) features.openLink(playground, fragment);
+  else if (fragment.startsWith("#lesson")) features.openLesson(playground, fragment);
 }
 
 if (inRoom) features.joinRoom(playground);
-else followAddress();
-addEventListener("hashchange", () => {
-  // The Back button, out of a link or a lesson.
-  if (!location.hash && !inRoom) playground.goHome();
-  else followAddress();
+else follow(location.hash);
+addEventListener("hashchange", ({ newURL }) => {
+  const { hash } = new URL(newURL); // a scenario may have written its own address since
+  // No fragment means the Back button, out of a link or a lesson.
+  if (!hash && !inRoom) playground.goHome();
+  else follow(hash);
 });
 
 // Back at the user's own work, a reload must not return to the room or link.
