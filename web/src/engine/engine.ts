@@ -4,7 +4,7 @@ import { engineModule, type Progress, startWorker } from "./download";
 import { FrameLane } from "./frames";
 import type { Methods, Phrase } from "./methods.gen";
 import { Port } from "./port";
-import { type Lane, type Output, phrase, type Report, type Request } from "./protocol";
+import { type Lane, type Output, phrase, type Report, type Request, unpackOutput } from "./protocol";
 import { PageEnd } from "./shortcut";
 
 export interface EngineOptions {
@@ -18,7 +18,7 @@ export interface EngineOptions {
 }
 
 export interface EngineEvents {
-  /** Something is different: ask again. */
+  /** Something is different: ask again. An engine with onOutput does not say so. */
   change: () => void;
   notice: (notice: Phrase) => void;
   /** A message from the session's Orderer. */
@@ -145,7 +145,7 @@ export class Engine {
   }
 
   private enqueueFrames(frames: Uint8Array | undefined): void {
-    if (frames) this.requests.push({ kind: "frames", frames });
+    if (frames) this.requests.push(frames);
   }
 
   private flushSoon(): void {
@@ -169,7 +169,7 @@ export class Engine {
   private receive(reports: Report[]): void {
     for (const report of reports) {
       if (this.closed) return;
-      if (report.kind === "output") this.read(report.output);
+      if (report instanceof Uint8Array) this.read(report);
       else if (report.kind === "ready") this.takeWaiter(READY)?.resolve(undefined as never);
       else if (report.kind === "answer") this.takeWaiter(report.id)?.resolve(JSON.parse(report.json) as never);
       else if (report.kind === "failure") this.takeWaiter(report.id)?.reject(new EngineError(report.phrase));
@@ -180,9 +180,9 @@ export class Engine {
     }
   }
 
-  private read(output: Output): void {
-    this.options.onOutput?.(output);
-    this.frames.reuse(output.bytes.buffer);
+  private read(packed: Uint8Array): void {
+    this.options.onOutput?.(unpackOutput(packed));
+    this.frames.reuse(packed.buffer);
   }
 
   private takeWaiter(id: number): Waiter | undefined {

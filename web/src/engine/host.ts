@@ -2,7 +2,7 @@
 // replaces it if it dies. Where there is a workspace, nothing is reported until what led to it is
 // saved, so whatever a user has seen survives a reload.
 import { Instance } from "./instance";
-import { bufferFor, type Lane, type Output, phrase, type Report, type Request, WORDS_IN_SPAN } from "./protocol";
+import { type Lane, type Output, packOutput, phrase, type Report, type Request } from "./protocol";
 import { RecordStore } from "./storage";
 
 const idleAfter = 1000;
@@ -36,10 +36,10 @@ export class Host implements Lane {
 
   receive(requests: Request[]): void {
     for (const request of requests) {
-      if (request.kind === "prepare") this.prepared = Instance.create(request.module);
+      if (request instanceof Uint8Array) this.accept(request);
+      else if (request.kind === "prepare") this.prepared = Instance.create(request.module);
       else if (request.kind === "start") void this.begin(request);
-      else if (this.running) this.guard(() => this.handle(request));
-      else this.requests.push(request);
+      else this.accept(request);
     }
     void this.report();
   }
@@ -142,10 +142,15 @@ export class Host implements Lane {
     }
   }
 
+  private accept(request: Request): void {
+    if (this.running) this.guard(() => this.handle(request));
+    else this.requests.push(request);
+  }
+
   private handle(request: Request): void {
-    if (request.kind === "frames") {
-      this.instance.sendFrames(request.frames);
-      this.collect(undefined, request.frames.buffer);
+    if (request instanceof Uint8Array) {
+      this.instance.sendFrames(request);
+      this.collect(undefined, request.buffer);
     } else if (request.kind === "deliver") {
       this.instance.deliver(request.message);
       this.collect();
@@ -171,7 +176,7 @@ export class Host implements Lane {
     if (instance.wake !== this.wake) this.schedule(instance.wake);
     if (instance.spanCount === 0) return;
     if (this.onOutput) this.onOutput(instance);
-    else if (this.wantsOutput) this.reports.push({ kind: "output", output: copyOutput(instance, spare) });
+    else if (this.wantsOutput) this.reports.push(packOutput(instance, instance.byteCount, spare));
   }
 
   private collectLetters(id = 0): void {
@@ -213,7 +218,7 @@ export class Host implements Lane {
       this.revision = this.instance.revision;
       const saving = this.store && (changed || this.idle) && this.save(this.store);
       const reports = this.reports.splice(0);
-      if (changed) reports.push({ kind: "change" });
+      if (changed && !this.wantsOutput) reports.push({ kind: "change" });
       if (saving) reports.push(...(await saving));
       if (reports.length > 0) this.post(reports);
     }
@@ -250,15 +255,3 @@ const unsaved = (error: unknown): Report => ({
   kind: "notice",
   phrase: phrase("Your work could not be saved: {0}", error),
 });
-
-/** Puts the spans and then the bytes in one buffer. */
-function copyOutput(from: Instance, spare?: ArrayBufferLike): Output {
-  const { firstByte, byteCount, firstSpan, spanCount } = from;
-  const spans = from.words.subarray(firstSpan, firstSpan + spanCount * WORDS_IN_SPAN);
-  const buffer = bufferFor(spans.byteLength + byteCount, spare);
-  const words = new Uint32Array(buffer, 0, spans.length);
-  const bytes = new Uint8Array(buffer, spans.byteLength, byteCount);
-  words.set(spans);
-  bytes.set(from.bytes.subarray(firstByte, firstByte + byteCount));
-  return { bytes, words, firstByte: 0, firstSpan: 0, spanCount };
-}

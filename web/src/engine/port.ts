@@ -38,11 +38,7 @@ export class Port {
   }
 
   post(message: Request[] | Report[]): void {
-    const transfer: ArrayBufferLike[] = [];
-    for (const item of message) {
-      if (item.kind === "frames") transfer.push(item.frames.buffer);
-      if (item.kind === "output") transfer.push(item.output.bytes.buffer);
-    }
+    const transfer = message.filter((item) => item instanceof Uint8Array).map(({ buffer }) => buffer);
     this.other.postMessage(message, transfer);
     if (transfer.length === 0 || !globalThis.scheduler?.postTask || !this.backoff.isDue()) return;
     this.awakeUntil = performance.now() + patience;

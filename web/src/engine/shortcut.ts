@@ -15,29 +15,24 @@ const STATE = 0;
 const RECEIVED = 1; // messages that the worker has received, and posted
 const POSTED = 2;
 const BYTE_COUNT = 3;
-const SPAN_COUNT = 4;
-const headerSize = 32;
-const capacity = 64 << 10; // of the bytes, and again of the spans
+const headerSize = 16;
+const capacity = 128 << 10;
 
 const AWAY = 0;
 const LISTENING = 1;
 const ASKED = 2;
 const UNATTENDED = 3; // asked, but the page has stopped waiting
 
-const UNANSWERED = -1; // in place of a span count
-
 class End {
   // Messages so far.
   protected received = 0;
   protected posted = 0;
   protected readonly header: Int32Array;
-  protected readonly spans: Uint32Array;
   private readonly bytes: Uint8Array;
 
   constructor(buffer: SharedArrayBuffer) {
     this.header = new Int32Array(buffer, 0, headerSize / 4);
-    this.bytes = new Uint8Array(buffer, headerSize, capacity);
-    this.spans = new Uint32Array(buffer, headerSize + capacity);
+    this.bytes = new Uint8Array(buffer, headerSize);
   }
 
   protected move(from: number, to: number): boolean {
@@ -51,10 +46,9 @@ class End {
     return !this.move(from, otherwise);
   }
 
-  protected write(bytes: Uint8Array, spanCount: number): void {
+  protected write(bytes: Uint8Array): void {
     this.bytes.set(bytes);
     this.header[BYTE_COUNT] = bytes.length;
-    this.header[SPAN_COUNT] = spanCount;
   }
 
   /** Returns a copy, as a TextDecoder refuses shared memory. It goes in the spare buffer if it fits. */
@@ -73,7 +67,7 @@ export class PageEnd extends End {
     worker: Worker,
     private readonly onReports: (reports: Report[]) => void,
   ) {
-    const buffer = new SharedArrayBuffer(headerSize + 2 * capacity);
+    const buffer = new SharedArrayBuffer(headerSize + capacity);
     super(buffer);
     worker.postMessage(buffer);
     this.port = new Port(worker, (reports: Report[]) => {
@@ -93,13 +87,9 @@ export class PageEnd extends End {
     // In this order: once it has had every message, the worker cannot begin to listen anew.
     const listening = load(RECEIVED) === this.posted && load(STATE) === LISTENING && load(POSTED) === this.received;
     if (!listening || frames.length > capacity) return false;
-    this.write(frames, UNANSWERED);
+    this.write(frames);
     if (!this.move(LISTENING, ASKED)) return false;
-    if (this.awaitMove(ASKED, UNATTENDED) && this.header[SPAN_COUNT] !== UNANSWERED) {
-      const spanCount = this.header[SPAN_COUNT];
-      const output = { bytes: this.read(frames.buffer), words: this.spans, firstByte: 0, firstSpan: 0, spanCount };
-      this.onReports([{ kind: "output", output }, { kind: "change" }]);
-    }
+    if (this.awaitMove(ASKED, UNATTENDED) && this.header[BYTE_COUNT] > 0) this.onReports([this.read(frames.buffer)]);
     return true;
   }
 }
@@ -131,7 +121,7 @@ export class WorkerEnd extends End {
     const reports = this.run(requests);
     this.post(reports);
     // In a room or with a workspace there is no output yet, and listening would only delay it.
-    if (requests.at(-1)?.kind !== "frames" || reports[0]?.kind !== "output") return;
+    if (!(requests.at(-1) instanceof Uint8Array && reports[0] instanceof Uint8Array)) return;
     if (this.backoff.isDue()) this.backoff.record(this.listen() > 0);
   }
 
@@ -144,7 +134,8 @@ export class WorkerEnd extends End {
     let answered = 0;
     const spare = new ArrayBuffer(capacity); // handed over with the first output that is posted
     for (; this.awaitMove(LISTENING, AWAY); answered++) {
-      const reports = this.run([{ kind: "frames", frames: this.read(spare) }]);
+      const reports = this.run([this.read(spare)]);
+      this.header[BYTE_COUNT] = 0; // until there is an answer
       if (performance.now() < leave && this.answer(reports)) continue;
       Atomics.store(this.header, STATE, AWAY);
       this.post(reports);
@@ -161,12 +152,9 @@ export class WorkerEnd extends End {
     return reports;
   }
 
-  private answer([first, second, third]: Report[]): boolean {
-    if (first?.kind !== "output" || second?.kind !== "change" || third) return false;
-    const { bytes, words, spanCount } = first.output;
-    if (bytes.length > capacity || words.byteLength > capacity) return false;
-    this.spans.set(words);
-    this.write(bytes, spanCount);
+  private answer([output, more]: Report[]): boolean {
+    if (!(output instanceof Uint8Array) || more || output.length > capacity) return false;
+    this.write(output);
     return this.move(ASKED, LISTENING);
   }
 }
