@@ -11,6 +11,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      - {path: wasm/exports, linters: [unused]} # it does not know go:wasmexport
 formatters:
   enable: [gofmt]
 issues:

@@ -55,7 +55,7 @@ test: lint test-go test-web ## Run the linters and every test
 
 lint: $(TYPES) $(NODE_MODULES) $(GOLANGCI_LINT)
 	golangci-lint run ./...
-	GOOS=wasip1 GOARCH=wasm golangci-lint run --disable unused ./wasm # it does not know go:wasmexport
+	GOOS=wasip1 GOARCH=wasm golangci-lint run ./wasm
 	cd web && biome check --error-on-warnings && tsc
 
 test-go: build $(REDIS_SERVER)
@@ -74,10 +74,10 @@ bench: build chromium $(REDIS_SERVER) ## Run the benchmarks; ARGS=peers picks on
 	cd web && REDLANE_BENCH=1 playwright test $(ARGS)
 
 profile: ## Record wasm/default.pgo anew; do so after changing the engine's hot path
-	go test ./engine/session -run '^$$' -bench HotPath -benchtime 3s -cpuprofile wasm/default.pgo -o web/build/session.test
+	go test -trimpath ./wasm/exports -run '^$$' -bench HotPath -benchtime 3s -cpuprofile wasm/default.pgo -o web/build/exports.test
 
 # The folders are listed so that deleting a file counts as a change.
-web/build/compiled.wasm: $(ENGINE_SOURCE) $(sort $(dir $(filter engine/%,$(ENGINE_SOURCE)))) $(wildcard wasm/*) | $(NODE_MODULES)
+web/build/compiled.wasm: $(ENGINE_SOURCE) $(sort $(dir $(filter engine/%,$(ENGINE_SOURCE)))) $(wildcard wasm/* wasm/exports/*) | $(NODE_MODULES)
 	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -buildvcs=false -trimpath $(LDFLAGS) -o $@ ./wasm
 	@touch $@
 

@@ -57,6 +57,9 @@ func (s *Server) serve(c *conn) {
 		}
 		args := c.held
 		if args == nil {
+			if c.requests.Buffered() == 0 { // true after nearly every command, and it saves a call
+				return
+			}
 			var err error
 			if args, err = c.requests.Next(); args == nil {
 				if err != nil {

@@ -1,5 +1,5 @@
 // One wasm instance, and the only code that knows its exports and the layout of its mailbox.
-// wasm/main.go is the other side.
+// wasm/exports/exports.go is the other side.
 import type { Output } from "./protocol";
 import { wasiImports } from "./wasi";
 

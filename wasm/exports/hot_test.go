@@ -1,4 +1,4 @@
-package session_test
+package exports
 
 import (
 	"crypto/sha1"
@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"redlane/engine/resp"
-	"redlane/engine/session"
 )
 
 const limiter = `local n = redis.call("INCR", KEYS[1])
@@ -33,24 +32,24 @@ func BenchmarkHotPath(b *testing.B) {
 	} {
 		name, _, _ := strings.Cut(work, " ")
 		b.Run(name, func(b *testing.B) {
-			s := session.New(savedAt)
-			defer s.Replica().Close()
+			const wall = 1.8e12
+			reserve(0)
+			start(fromNowhere, wall)
+			defer current.Replica().Close()
 			for range 10 {
-				subscriber, _ := s.Connect("subscriber")
-				s.Send(subscriber, "SUBSCRIBE news\r\n")
+				subscriber, _ := current.Connect("subscriber")
+				current.Send(subscriber, "SUBSCRIBE news\r\n")
 			}
-			conn, _ := s.Connect("client")
-			s.Send(conn, resp.Command("SCRIPT", "LOAD", limiter))
+			conn, _ := current.Connect("client")
+			current.Send(conn, resp.Command("SCRIPT", "LOAD", limiter))
 			commands := append(numbered("SET key:# value-#"), numbered(work)...)
 			for i := 0; b.Loop(); i++ {
 				if i == len(commands) {
 					i = 1000
 				}
-				s.Replica().Server().Output().Reset()
-				s.Send(conn, commands[i])
-				s.Wake()
+				send(uint32(conn), int32(copy(mailbox.inbox, commands[i])), wall)
 			}
-			if reply := s.Replica().Server().Output().Bytes; reply[0] == '-' {
+			if reply := output().Bytes; reply[0] == '-' {
 				b.Fatalf("the last reply is %q", reply)
 			}
 		})
