@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -14,10 +13,7 @@ func lessonFile(t *testing.T, old, replacement string) (path, original string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path = filepath.Join(t.TempDir(), "lesson.md")
-	if err := os.WriteFile(path, []byte(strings.ReplaceAll(string(source), old, replacement)), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path = tempFile(t, "lesson.md", strings.ReplaceAll(string(source), old, replacement))
 	return path, string(source)
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,10 +28,7 @@ func TestCheckPrintsNoTableForAFailureBeforeTheFirstStep(t *testing.T) {
 		`error("early")`:            "\n\nIt fails before any client takes a step.\n\nAssumed",
 		`sleep(2000) error("late")`: "\n\nIt fails after 2s, before any client takes a step.\n\nAssumed",
 	} {
-		path := filepath.Join(t.TempDir(), "race.md")
-		if err := os.WriteFile(path, []byte("```lua client a\n"+program+"\n```\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		path := tempFile(t, "race.md", "```lua client a\n"+program+"\n```\n")
 		expectExit(t, 1, []string{"check", path}, want)
 	}
 }
@@ -65,10 +61,7 @@ func TestCheckJSON(t *testing.T) {
 }
 
 func TestCheckRefusesBadInput(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "race.md")
-	if err := os.WriteFile(path, []byte("# Title\n```lua client a\nlocal x = = 1\n```\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := tempFile(t, "race.md", "# Title\n```lua client a\nlocal x = = 1\n```\n")
 	expectExit(t, 2, []string{"check", path}, "race.md:3: syntax error in lua client a, line 1")
 	expectExit(t, 2, []string{"check", flashSale, "--variant", "Magic"}, "the file has GET and SET, WATCH")
 	expectExit(t, 2, []string{"check", flashSale, "--max-states", "0"}, "--max-states")

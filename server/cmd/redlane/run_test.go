@@ -12,14 +12,19 @@ import (
 	"redlane/server/tcp"
 )
 
-// transcriptFile writes a scenario with one transcript, which starts on line 4.
-func transcriptFile(t *testing.T, transcript string) string {
+func tempFile(t *testing.T, name, content string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "s.md")
-	if err := os.WriteFile(path, []byte(withTranscript(transcript)), 0o640); err != nil {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o640); err != nil {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// transcriptFile writes a scenario with one transcript, which starts on line 4.
+func transcriptFile(t *testing.T, transcript string) string {
+	t.Helper()
+	return tempFile(t, "s.md", withTranscript(transcript))
 }
 
 func withTranscript(transcript string) string {
@@ -135,10 +140,7 @@ a> FUNCTION LOAD "#!lua name=x\nredis.register_function('f', function() end)"
 }
 
 func TestAMalformedRaceIsNeitherLinkedNorRun(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "race.md")
-	if err := os.WriteFile(path, []byte("```redis\nPING\n```\n```lua client a\nredis.call(“PING”)\n```\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := tempFile(t, "race.md", "```redis\nPING\n```\n```lua client a\nredis.call(“PING”)\n```\n")
 	for _, command := range []string{"link", "run", "check"} {
 		expectExit(t, 2, []string{command, path}, "race.md:5:", "typographic quotes")
 	}
