@@ -51,9 +51,6 @@ func (r *Requests) Buffered() int { return r.held + len(r.unread) + r.waiting }
 // Next returns the next command, or nil if it has not all arrived. The strings
 // are views of the input; the slice is reused by the next call.
 func (r *Requests) Next() ([]string, error) {
-	if r.unread == "" && r.waiting == 0 {
-		return nil, nil
-	}
 	if r.missing == 0 && r.readUsual() {
 		return r.args, nil
 	}

@@ -14,6 +14,7 @@ import (
 	"redlane/engine/redis"
 	"redlane/engine/replica"
 	"redlane/engine/session"
+	"redlane/engine/store"
 )
 
 // mailbox is read by JavaScript as 32-bit words, so the order of its fields is fixed. A pointer or an
@@ -102,7 +103,7 @@ func start(source int32, wall float64) {
 //go:wasmexport send
 func send(conn uint32, size int32, wall float64) {
 	begin(wall)
-	current.Send(journal.ConnID(conn), view(mailbox.inbox[:size]))
+	current.Send(journal.ConnID(conn), store.View(mailbox.inbox[:size]))
 	finish(current.Wake())
 }
 
@@ -113,7 +114,7 @@ func sendFrames(size int32, wall float64) {
 	begin(wall)
 	for frames := mailbox.inbox[:size]; len(frames) > 0; {
 		conn, end := binary.LittleEndian.Uint32(frames), 8+binary.LittleEndian.Uint32(frames[4:])
-		current.Send(journal.ConnID(conn), view(frames[8:end]))
+		current.Send(journal.ConnID(conn), store.View(frames[8:end]))
 		frames = frames[end:]
 	}
 	finish(current.Wake())
@@ -127,7 +128,7 @@ func ask(nameSize, size int32, wall float64) {
 	if answer, err := current.Ask(string(mailbox.inbox[:nameSize]), mailbox.inbox[nameSize:size]); err != nil {
 		sendPhrase(letterFailure, err)
 	} else {
-		sendLetter(letterAnswer, 0, view(answer))
+		sendLetter(letterAnswer, 0, store.View(answer))
 	}
 	mailbox.head = current.Head()
 	finish(current.Wake())
@@ -191,7 +192,7 @@ func output() *redis.Output { return current.Replica().Server().Output() }
 
 func sendMail(mail session.Mail) {
 	for _, message := range mail.Posts {
-		sendLetter(letterPost, 0, view(message))
+		sendLetter(letterPost, 0, store.View(message))
 	}
 	for _, notice := range mail.Notices {
 		sendPhrase(letterNotice, notice)
@@ -200,11 +201,9 @@ func sendMail(mail session.Mail) {
 
 func sendPhrase(kind int, err error) {
 	encoded, _ := json.Marshal(session.AsPhrase(err)) // strings always encode
-	sendLetter(kind, 0, view(encoded))
+	sendLetter(kind, 0, store.View(encoded))
 }
 
 func sendLetter(kind, key int, data string) {
 	mailbox.letters = append(mailbox.letters, letter{kind, float64(key), data})
 }
-
-func view(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
